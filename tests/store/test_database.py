@@ -2,12 +2,13 @@ import asyncio
 import sqlite3
 import stat
 from contextlib import closing
+from threading import Event
 
 import pytest
 
 from mailpager.errors import UserError
 from mailpager.service.chores import erase_old_text
-from mailpager.store import database, lock, mails, marks, notes
+from mailpager.store import database, lock, mails, marks, notes, upkeep
 from mailpager.store.database import connect
 from mailpager.store.worker import Store
 from tests.support.daemon import mail
@@ -71,6 +72,22 @@ async def test_a_full_disk_fails_only_the_write_that_does_not_fit(tmp_path):
         assert await store.call(mails.count_waiting) == 2
 
 
+async def test_emptying_the_log_beside_a_failing_write_stores_no_mail_twice(tmp_path):
+    with closing(Store(connect(tmp_path / "db"))) as store:
+        all_wait = Event()
+        calls = [
+            store.call(lambda db: all_wait.wait()),
+            store.call(mails.add, b"once", ["me"], "smtp", 0),
+            store.between_transactions(upkeep.empty_log),
+            store.call(lambda db: db.execute("SELECT nonsense")),
+        ]
+        results = asyncio.gather(*calls, return_exceptions=True)
+        await asyncio.sleep(0)
+        all_wait.set()
+        assert [isinstance(result, Exception) for result in await results] == [False, False, False, True]
+        assert await store.call(mails.count_waiting) == 1
+
+
 async def test_after_seven_days_no_text_of_a_mail_is_left_in_the_files_unless_it_was_marked(pager):
     await pager.alert("Zebrafish tank", "The quokka got out.", sender="keeper@zoo.example.org")
     await pager.runtime.store.call(marks.add, marks.StoredMark("me", "incidents", True, "The ocelot is marked."))
@@ -84,6 +101,18 @@ async def test_after_seven_days_no_text_of_a_mail_is_left_in_the_files_unless_it
         b"axolotl",
     ]
     assert await pager.states() == ["sent", "sent"]
+
+
+async def test_text_that_a_reader_kept_in_the_log_goes_at_the_next_erasing(pager):
+    await pager.alert("Zebrafish tank")
+    await pager.wait(8 * 86400)
+    with closing(connect(pager.folder / "store.db")) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM mails").fetchall()
+        await erase_old_text(pager.runtime)
+        assert b"Zebrafish" in (pager.folder / "store.db-wal").read_bytes()
+    await erase_old_text(pager.runtime)
+    assert not any(b"Zebrafish" in path.read_bytes() for path in pager.folder.glob("store.db*"))
 
 
 async def test_an_sms_that_is_still_to_be_sent_is_not_erased(pager):

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import sqlite3
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from mailpager.service.runtime import Runtime
@@ -12,11 +14,11 @@ log = logging.getLogger(__name__)
 
 
 async def erase_old_text(runtime: Runtime) -> None:
-    erased = False
     while await runtime.store.insist(upkeep.erase_some, runtime.now(), runtime.config.keep_mail):
-        erased = True
-    if erased:
-        await runtime.store.insist(upkeep.empty_log)
+        pass
+    # Also if nothing was erased, since a reader or a full disk may have stopped it last time.
+    with suppress(sqlite3.OperationalError):
+        await runtime.store.between_transactions(upkeep.empty_log)
 
 
 async def retrain(runtime: Runtime, config_path: Path) -> None:

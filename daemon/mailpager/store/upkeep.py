@@ -1,11 +1,12 @@
 """Erases old text, and mends what a clock that was set back left in the future."""
 
 from mailpager.store import notes
-from mailpager.store.database import Db
+from mailpager.store.database import BUSY_SECONDS, Db
 
 # Rows without text outlive it, for the monthly cap and the history.
 KEEP_ROWS_SECONDS = 90 * 86400
 BATCH = 200
+READER_WAIT_MILLISECONDS = 250
 _CLOSED = "+state NOT IN ('queued', 'held', 'sending', 'unsure')"
 # Mail whose SMS is still to be sent keeps its text until then; but after STOP, not for ever.
 KEEP_HELD_SECONDS = 7 * 86400
@@ -50,9 +51,12 @@ def erase_some(db: Db, now: float, keep_seconds: float) -> bool:
 
 def empty_log(db: Db) -> None:
     """Erased text lingers in the write-ahead log until this. A checkpoint can't run in a transaction."""
-    db.execute("COMMIT")
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    db.execute("BEGIN IMMEDIATE")
+    # It waits for readers, such as `history` in a pager, and no mail is stored meanwhile. So it soon gives up.
+    db.execute(f"PRAGMA busy_timeout = {READER_WAIT_MILLISECONDS}")
+    try:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
 
 
 def pull_back(db: Db, now: float, longest_wait: float) -> None:

@@ -4,12 +4,11 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
-from functools import partial
+from contextlib import nullcontext, suppress
+from itertools import groupby
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from mailpager.store.database import Db, transaction
 
@@ -17,9 +16,14 @@ log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Job = tuple[Callable[[Db], Any], Future[Any]]
 
 RETRY_SECONDS = 1.0
+
+
+class Job(NamedTuple):
+    work: Callable[[Db], Any]
+    done: asyncio.Future[Any]
+    in_transaction: bool
 
 
 class Store:
@@ -31,10 +35,11 @@ class Store:
         self._thread.start()
 
     async def call(self, work: Callable[Concatenate[Db, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Runs `work` in a transaction, and returns once that is on disk. `work` may be run twice."""
-        done: Future[T] = Future()
-        self._jobs.put((lambda db: work(db, *args, **kwargs), done))
-        return await asyncio.wrap_future(done)
+        """Runs `work` in a transaction, and returns once that is on disk.
+
+        If other work in it fails, the transaction is undone and `work` is run again. So `work` must never commit.
+        """
+        return await self._submit(lambda db: work(db, *args, **kwargs), in_transaction=True)
 
     async def insist(self, work: Callable[Concatenate[Db, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Like `call`, but waits out a full or failing disk."""
@@ -43,38 +48,48 @@ class Store:
                 return await self.call(work, *args, **kwargs)
             await asyncio.sleep(RETRY_SECONDS)
 
+    async def between_transactions(self, work: Callable[[Db], T]) -> T:
+        return await self._submit(work, in_transaction=False)
+
     def close(self) -> None:
         self._jobs.put(None)
         self._thread.join()
         self._db.close()
 
-    def _work(self) -> None:
-        closing = False
-        while not closing:
-            taken = [self._jobs.get(), *(self._jobs.get() for _ in range(self._jobs.qsize()))]
-            closing = None in taken
-            self._commit([job for job in taken if job and job[1].set_running_or_notify_cancel()])
-            del taken  # or the last mail would stay in memory while the thread waits
+    def _submit(self, work: Callable[[Db], T], in_transaction: bool) -> asyncio.Future[T]:
+        done = asyncio.get_running_loop().create_future()
+        self._jobs.put(Job(work, done, in_transaction))
+        return done
 
-    def _commit(self, jobs: list[Job]) -> None:
+    def _work(self) -> None:
+        while self._work_on([self._jobs.get(), *(self._jobs.get() for _ in range(self._jobs.qsize()))]):
+            pass
+
+    def _work_on(self, taken: list[Job | None]) -> bool:
+        """Returns whether to go on."""
+        wanted = (job for job in taken if job and not job.done.cancelled())
+        for _, jobs in groupby(wanted, key=lambda job: job.in_transaction):
+            self._run(list(jobs))
+        return None not in taken
+
+    def _run(self, jobs: list[Job]) -> None:
         changes = self._db.total_changes
         try:
-            with transaction(self._db):
-                answers = [partial(done.set_result, work(self._db)) for work, done in jobs]
+            with transaction(self._db) if jobs[0].in_transaction else nullcontext():
+                results = [job.work(self._db) for job in jobs]
         except Exception as error:
-            if len(jobs) != 1:
+            if len(jobs) > 1:
                 # One job's failure must not become another's.
                 for job in jobs:
-                    self._commit([job])
+                    self._run([job])
                 return
             if isinstance(error, sqlite3.OperationalError):
                 self._note_fault(str(error))
-            jobs[0][1].set_exception(error)
+            _answer(jobs, asyncio.Future.set_exception, [error])
         else:
             if self._db.total_changes != changes:
                 self._note_fault(None)
-            for answer in answers:
-                answer()
+            _answer(jobs, asyncio.Future.set_result, results)
 
     def _note_fault(self, fault: str | None) -> None:
         if fault and fault != self.fault:
@@ -82,3 +97,15 @@ class Store:
         elif self.fault and not fault:
             log.info("The store can be written again.")
         self.fault = fault
+
+
+def _answer(jobs: list[Job], settle: Callable[[asyncio.Future[Any], Any], None], values: list[Any]) -> None:
+    """Wakes the event loop once for all the jobs."""
+
+    def settle_all() -> None:
+        for job, value in zip(jobs, values, strict=True):
+            if not job.done.cancelled():
+                settle(job.done, value)
+
+    with suppress(RuntimeError):  # the loop has closed, so nobody waits
+        jobs[0].done.get_loop().call_soon_threadsafe(settle_all)
