@@ -12,6 +12,7 @@ from typing import NamedTuple
 from tests.support.daemon import COMMAND
 
 LONGEST_RUN_SECONDS = 1800
+_TERMINAL = {"TERM": "xterm"}
 
 
 class Timing(NamedTuple):
@@ -23,7 +24,9 @@ def timed(*arguments: str | Path) -> Timing:
     screen, far_end = os.openpty()
     moments, shown = [time.monotonic()], b""
     deadline = moments[0] + LONGEST_RUN_SECONDS
-    with subprocess.Popen([COMMAND, *arguments], stdin=subprocess.DEVNULL, stdout=far_end, stderr=far_end) as process:
+    with subprocess.Popen(
+        [COMMAND, *arguments], stdin=subprocess.DEVNULL, stdout=far_end, stderr=far_end, env=os.environ | _TERMINAL
+    ) as process:
         os.close(far_end)
         with suppress(OSError):  # a terminal ends with EIO
             while (left := deadline - time.monotonic()) > 0 and select.select([screen], [], [], left)[0]:

@@ -3,12 +3,14 @@
 import json
 from collections import Counter, defaultdict
 from datetime import date, datetime, timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from mailpager.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, ForRecipient
-from mailpager.cli.progress import progress_bar
+from mailpager.cli.progress import shown_progress
+from mailpager.learning.progress import Progress
 from mailpager.printable import printable
 
 if TYPE_CHECKING:
@@ -33,27 +35,30 @@ def backtest(
     as_json: AsJson = False,
 ) -> None:
     """Replay past mail and show the SMS that it would have made. Nothing is sent or stored."""
-    from mailpager import models
-    from mailpager.backtest import EARLIEST, mail_at_paths, mail_in_accounts, replay
-    from mailpager.config.file import load_config
-    from mailpager.errors import UserError
-    from mailpager.pipeline import Pipeline
-
-    settings = load_config(config)
-    if not settings.recipients:
-        raise UserError(f"{config}: recipients: nobody is to be paged. Add [[recipients]] with name and phone.")
-    models.require(settings.languages)
-    pipeline = Pipeline(settings)
-    reader = pipeline.reader(recipient)
-    since = datetime.now(settings.zone_of(reader)).date() - timedelta(weeks=weeks) if weeks else EARLIEST
-    past = mail_at_paths(paths) if paths else mail_in_accounts(settings, reader, since)
-    record = _as_record(replay(pipeline, reader, past, since, progress_bar))
+    with shown_progress("Replaying mail") as progress:
+        record = _as_record(_replayed(paths, config, recipient, weeks, progress))
     if as_json:
         print(json.dumps(record))
     else:
         _show_pages(record["pages"])
         _show_days(record["days"])
         _show_totals(record)
+
+
+def _replayed(paths: list[str] | None, config: Path, name: str | None, weeks: int, progress: Progress) -> "Backtest":
+    from mailpager import models
+    from mailpager.backtest import EARLIEST, mail_at_paths, mail_in_accounts, replay
+    from mailpager.config.file import load_config
+    from mailpager.pipeline import Pipeline
+
+    settings = load_config(config)
+    settings.require_recipients()
+    models.require(settings.languages)
+    pipeline = Pipeline(settings)
+    reader = pipeline.reader(name)
+    since = datetime.now(settings.zone_of(reader)).date() - timedelta(weeks=weeks) if weeks else EARLIEST
+    past = mail_at_paths(paths) if paths else mail_in_accounts(settings, reader, since)
+    return replay(pipeline, reader, past, since, progress)
 
 
 def _as_record(result: "Backtest") -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """`mailpager train` and `mailpager evaluate`"""
 
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import chain
@@ -10,14 +11,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from mailpager.cli.options import AsJson
-from mailpager.cli.progress import progress_bar
+from mailpager.cli.progress import shown_progress
 from mailpager.cli.topics import OptionalConfig, config_or_default
 from mailpager.errors import UserError
+from mailpager.learning.progress import Progress
 
 if TYPE_CHECKING:
+    from mailpager.config.root import Config
     from mailpager.learning.folds import Figures
     from mailpager.learning.marks import Mark
-    from mailpager.learning.training import Evaluation
+    from mailpager.learning.training import Evaluation, Recipe
+    from mailpager.topics.topic import Topic
     from mailpager.topics.wordlist import WordList
 
 commands = typer.Typer()
@@ -60,44 +64,21 @@ def train(
     config: OptionalConfig = None,
 ) -> None:
     """Learn a new topic from marks, or adapt one that exists."""
-    typer.echo("Loading the learner", err=True)  # which can take seconds
-    from mailpager.learning.adapting import adapt
-    from mailpager.learning.shelf import Shelf
-    from mailpager.learning.training import Recipe, Trainer
-    from mailpager.store import doorbell
     from mailpager.topics.library import Library, checked_name, is_shipped
 
     settings, name = config_or_default(config), checked_name(topic)
-    recipe = Recipe(_learner(weights), threshold_rule or "f1")
     if is_shipped(name) and (fresh or threshold_rule):
         raise UserError(f"{name} is a shipped topic, which is only adapted. Choose another name to start anew.")
-    library = Library(settings.languages, settings.topics_folder, settings.topics)
-    shelf = Shelf(settings.topics_folder, name)
-    marks = _read_marks(marks_files, relevant, irrelevant, settings.languages)
-    anew = not is_shipped(name) and (fresh or weights or threshold_rule)
-    if name in library.names() and not anew:
-        known = library.topic(name)
-        adapted = adapt(known, marks, recipe.weights, progress_bar)
-        shelf.save(lists := adapted.changed)
-        doorbell.ring(settings.state_dir, doorbell.TOPICS_CHANGED)
-        typer.echo(f"Adapted {name}.")
-        for words in lists:
-            old = next(old.weights for old in known.lists if old.language == words.language)
-            moves = {entry: weight - old.get(entry, 0.0) for entry, weight in words.weights.items()}
-            _show_entries(f"Top entries, by how far they moved ({words.language})", replace(words, weights=moves))
-        typer.echo(f"On these marks before:  {_line(adapted.before)}\nCross-validated after:  {_line(adapted.after)}")
-        if not adapted.no_worse:
-            typer.echo(f"That is worse than before. `mailpager topics --undo {name}` takes it back.")
+    with shown_progress("Loading") as progress:
+        recipe = _recipe(weights, threshold_rule)
+        library = Library(settings.languages, settings.topics_folder, settings.topics)
+        anew = not is_shipped(name) and (fresh or weights or threshold_rule)
+        known = library.topic(name) if name in library.names() and not anew else None
+        marks = _read_marks(marks_files, relevant, irrelevant, settings.languages, progress)
+    if known:
+        _adapt(settings, known, marks, recipe)
     else:
-        trainer = Trainer(marks, recipe, settings.languages, progress_bar)
-        lists = (replace(trainer.train(), notes=(f"Learned from {len(marks)} marks, with {recipe.weights} weights.",)),)
-        shelf.save(lists, alone=True)
-        doorbell.ring(settings.state_dir, doorbell.TOPICS_CHANGED)
-        typer.echo(f"Learned {name}: {len(lists[0].weights)} entries, threshold {lists[0].threshold:.2f}.")
-        _show_entries("Top entries", lists[0])
-        _show_evaluation(trainer.evaluate())
-    for words in lists:
-        typer.echo(f"Saved {shelf.path(words.language)}")
+        _learn(settings, name, marks, recipe)
     if any(name in recipient.topics for recipient in settings.recipients):
         typer.echo("A running daemon takes it up by itself.")
     elif settings.recipients:
@@ -117,12 +98,14 @@ def evaluate(
 ) -> None:
     """Measure by ten-fold cross-validation how well a topic can be learned from marks."""
     from mailpager.language import shipped_languages
-    from mailpager.learning.training import Recipe, Trainer
 
-    recipe = Recipe(_learner(weights), threshold_rule or "f1")
     languages = sorted(shipped_languages(), key=lambda language: language != "en")
-    marks = _read_marks(marks_files, relevant, irrelevant, languages)
-    evaluation = Trainer(marks, recipe, languages, progress_bar).evaluate()
+    with shown_progress("Evaluating") as progress:
+        from mailpager.learning.training import Trainer
+
+        recipe = _recipe(weights, threshold_rule)
+        marks = _read_marks(marks_files, relevant, irrelevant, languages, progress)
+        evaluation = Trainer(marks, recipe, languages, progress).evaluate(progress)
     if as_json:
         details = {"folds": evaluation.folds, "marks": len(marks), "weights": recipe.weights}
         print(json.dumps({**asdict(evaluation.overall), "spread": asdict(evaluation.spread), **details}))
@@ -130,30 +113,74 @@ def evaluate(
         _show_evaluation(evaluation)
 
 
-def _learner(typed: str | None) -> str:
+def _adapt(config: "Config", known: "Topic", marks: Sequence["Mark"], recipe: "Recipe") -> None:
+    from mailpager.learning.adapting import adapt
+
+    with shown_progress(f"Adapting {known.name}") as progress:
+        adapted = adapt(known, marks, recipe.weights, progress)
+    _save(config, known.name, adapted.changed, alone=False)
+    typer.echo(f"Adapted {known.name}.")
+    for words in adapted.changed:
+        old = next(old.weights for old in known.lists if old.language == words.language)
+        moves = {entry: weight - old.get(entry, 0.0) for entry, weight in words.weights.items()}
+        _show_entries(f"Top entries, by how far they moved ({words.language})", replace(words, weights=moves))
+    typer.echo(f"On these marks before:  {_line(adapted.before)}\nCross-validated after:  {_line(adapted.after)}")
+    if not adapted.no_worse:
+        typer.echo(f"That is worse than before. `mailpager topics --undo {known.name}` takes it back.")
+
+
+def _learn(config: "Config", name: str, marks: Sequence["Mark"], recipe: "Recipe") -> None:
+    from mailpager.learning.training import Trainer
+
+    with shown_progress(f"Learning {name}") as progress:
+        trainer = Trainer(marks, recipe, config.languages, progress)
+        words = replace(
+            trainer.train(progress), notes=(f"Learned from {len(marks)} marks, with {recipe.weights} weights.",)
+        )
+    _save(config, name, [words], alone=True)
+    typer.echo(f"Learned {name}: {len(words.weights)} entries, threshold {words.threshold:.2f}.")
+    _show_entries("Top entries", words)
+    with shown_progress("Measuring it; Ctrl-C skips this and keeps the list") as progress:
+        evaluation = trainer.evaluate(progress)
+    _show_evaluation(evaluation)
+
+
+def _save(config: "Config", name: str, lists: Sequence["WordList"], alone: bool) -> None:
+    from mailpager.learning.shelf import Shelf
+    from mailpager.store import doorbell
+
+    shelf = Shelf(config.topics_folder, name)
+    shelf.save(lists, alone)
+    doorbell.ring(config.state_dir, doorbell.TOPICS_CHANGED)
+    for words in lists:
+        typer.echo(f"Saved {shelf.path(words.language)}")
+
+
+def _recipe(typed: str | None, rule: Rule) -> "Recipe":
     from mailpager.learning.learners import LEARNERS
+    from mailpager.learning.training import Recipe
 
     name = "".join(filter(str.isalnum, (typed or "linear").lower()))
     if (name := _ALIASES.get(name, name)) not in LEARNERS:
         raise UserError(f"--weights: there are no weights named {typed!r}. Choose from {', '.join(LEARNERS)}.")
-    return name
+    return Recipe(name, rule or "f1")
 
 
 def _read_marks(
-    files: list[Path] | None, relevant: list[str] | None, irrelevant: list[str] | None, languages: Sequence[str]
+    files: MarksFiles, relevant: Relevant, irrelevant: Irrelevant, languages: Sequence[str], progress: Progress
 ) -> list["Mark"]:
     from mailpager.learning.marks import marks_in_file, marks_in_mailbox
 
     sources = [marks_in_file(path, languages) for path in files or ()]
     sources += [marks_in_mailbox(path, True, languages) for path in relevant or ()]
     sources += [marks_in_mailbox(path, False, languages) for path in irrelevant or ()]
-    marks = list(progress_bar(chain.from_iterable(sources), "Loading marks"))
+    marks = list(progress(chain.from_iterable(sources), "Loading marks"))
     if not marks:
         raise UserError("there are no marks. Give --marks FILE, or mail with --relevant PATH and --irrelevant PATH.")
     wanted = sum(mark.relevant for mark in marks)
-    typer.echo(f"{len(marks)} marks: {wanted} relevant, {len(marks) - wanted} irrelevant.", err=True)
+    print(f"{len(marks)} marks: {wanted} relevant, {len(marks) - wanted} irrelevant.", file=sys.stderr)
     if min(wanted, len(marks) - wanted) < ENOUGH_MARKS:
-        typer.echo(f"That is too few marks to trust the result. Aim for {ENOUGH_MARKS} of each kind.", err=True)
+        print(f"That is too few marks to trust the result. Aim for {ENOUGH_MARKS} of each kind.", file=sys.stderr)
     return marks
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mailpager.learning.linear import Fit
+from mailpager.learning.progress import Progress, quietly
 from mailpager.learning.table import Table, Vector
 
 Learn = Callable[[Table], Fit]
@@ -48,9 +49,9 @@ def folds(group: Vector, relevant: Vector, count: int) -> Iterator[Vector]:
     return (fold == number for number in np.unique(fold))
 
 
-def hold_back(table: Table, learn: Learn, count: int) -> HeldBack:
+def hold_back(table: Table, learn: Learn, count: int, progress: Progress = quietly) -> HeldBack:
     held = HeldBack(np.zeros(len(table)), np.zeros(len(table.owner)))
-    for fold in folds(table.group, table.relevant, count):
+    for fold in progress(list(folds(table.group, table.relevant, count)), "Finding the threshold"):
         # A single group leaves nothing to hold back.
         fit = learn(table if fold.all() else table.rows(~fold))
         marks, held.passages[fold[table.owner]] = table.rows(fold).scores(fit.weights)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import ThreadpoolController
 
 from mailpager.learning.table import UNKNOWN, Table, Vector
 from mailpager.topics.features import AND, PLACES
@@ -13,6 +14,8 @@ from mailpager.topics.features import AND, PLACES
 ITERATIONS = 80
 # Most mail is about something else. Expecting a threshold well above 0 keeps text with no known word from paging.
 USUAL_THRESHOLD, THRESHOLD_FREEDOM = 4.0, 2.0
+
+_LIBRARIES = ThreadpoolController()
 
 
 class Fit(NamedTuple):
@@ -48,7 +51,7 @@ def promise(table: Table) -> Vector:
     return promised
 
 
-def regress(table: Table, freedom: Vector, start: Fit | None = None, passage_weight: float = 0.0) -> Fit:
+def _regress(table: Table, freedom: Vector, start: Fit | None, passage_weight: float) -> Fit:
     """`freedom` is how far each weight may be expected to stray from its start: the prior's standard deviation.
 
     Given a `start`, its threshold stays. With `passage_weight`, marked passages are learned from beside their mails.
@@ -57,6 +60,7 @@ def regress(table: Table, freedom: Vector, start: Fit | None = None, passage_wei
     even_freedom = 0.0 if start else THRESHOLD_FREEDOM
     free = freedom > 0
     passages, mails, freedom = table.passages[:, free], table.mails[:, free], freedom[free]
+    passage_columns, mail_columns = passages.T, mails.T
     passages_start, mails_start = table.passages @ weights, table.mails @ weights
     passage_weights = passage_weight * table.weight[table.owner] * (table.carries != UNKNOWN)
 
@@ -70,12 +74,14 @@ def regress(table: Table, freedom: Vector, start: Fit | None = None, passage_wei
         if passage_weight:
             passage_loss, by_passage = _log_loss(scores - even - moves[1], table.carries, passage_weights)
             loss += passage_loss
-        by_entry = passages.T @ (by_passage + by_mail[table.owner] * parts) + mails.T @ by_mail
+        by_entry = passage_columns @ (by_passage + by_mail[table.owner] * parts) + mail_columns @ by_mail
         slope = np.concatenate([[-by_mail.sum() * even_freedom, -by_passage.sum()], by_entry * freedom])
         return loss + moves @ moves / 2, slope + moves
 
     options = {"maxiter": ITERATIONS, "maxcor": 5, "ftol": 1e-5}
-    moves = minimize(cost, np.zeros(len(freedom) + 2), jac=True, method="L-BFGS-B", options=options).x
+    # NumPy and SciPy each bring a BLAS, and the idle threads of one spin on the cores that the other needs.
+    with _LIBRARIES.limit(limits=1, user_api="blas"):
+        moves = minimize(cost, np.zeros(len(freedom) + 2), jac=True, method="L-BFGS-B", options=options).x
     learned = weights.copy()
     learned[free] += moves[2:] * freedom
     return Fit(learned, float(even + moves[0] * even_freedom))
@@ -85,11 +91,11 @@ def regress_briefly(
     table: Table, freedom: Vector, most: int, start: Fit | None = None, passage_weight: float = 0.0
 ) -> Fit:
     """Finds the `most` entries that sway the most mail, and learns again with those alone."""
-    fit = regress(table, freedom, start, passage_weight)
+    fit = _regress(table, freedom, start, passage_weight)
     if np.count_nonzero(freedom) <= most:
         return fit
     moves = fit.weights - start.weights if start else fit.weights
-    return regress(table, freedom * best(np.abs(moves) * table.spread**0.25, most), start, passage_weight)
+    return _regress(table, freedom * best(np.abs(moves) * table.spread**0.25, most), start, passage_weight)
 
 
 def best(merits: Vector, most: int) -> Vector:

@@ -43,10 +43,6 @@ class Table:
         return bool(2 * self.is_excerpt.sum() > len(self))
 
     @cached_property
-    def starts(self) -> Vector:
-        return np.flatnonzero(np.diff(self.owner, prepend=-1))
-
-    @cached_property
     def spread(self) -> Vector:
         """For each entry, the number of groups that have it."""
         groups = int(self.group.max(initial=0)) + 1
@@ -87,14 +83,35 @@ class Table:
 
     def pool(self, scores: Vector) -> tuple[Vector, Vector]:
         """What its passages' scores give each mark, and each passage's part in that."""
-        # A slope too small to matter breaks ties, so that each round takes one passage of each mark.
-        left = scores - 1e-9 * (np.arange(len(scores)) - self.starts[self.owner])
-        best = np.maximum.reduceat(scores, self.starts)
-        for _ in range(POOLED_PASSAGES if self.scoring == "damped" else 1):
-            left[left == np.maximum.reduceat(left, self.starts)[self.owner]] = -np.inf
-        parts = np.exp(scores - best[self.owner]) * np.isneginf(left)
-        total = np.add.reduceat(parts, self.starts)
+        best = self.best_of(scores)
+        parts = np.exp(scores - best[self.owner])
+        parts[self._outdone(scores)] = 0
+        total = np.bincount(self.owner, parts)
         return best + np.log(total), parts / total[self.owner]
+
+    def best_of(self, scores: Vector) -> Vector:
+        """For each mark, the score of its best passage."""
+        return _highest(scores, self.owner, len(self))
+
+    def _outdone(self, scores: Vector) -> Vector:
+        """The places of the passages that take no part, as their mark has enough better ones."""
+        places, owner, slope = self._contested
+        left = scores[places] - slope
+        for _ in range(self._pooled):
+            left[left == _highest(left, owner, len(self))[owner]] = -np.inf
+        outdone: Vector = places[left > -np.inf]
+        return outdone
+
+    @property
+    def _pooled(self) -> int:
+        return POOLED_PASSAGES if self.scoring == "damped" else 1
+
+    @cached_property
+    def _contested(self) -> tuple[Vector, Vector, Vector]:
+        """The passages of marks that have more than are pooled: their places, their marks, and what breaks a tie."""
+        places = np.flatnonzero(np.bincount(self.owner)[self.owner] > self._pooled)
+        owner = self.owner[places]
+        return places, owner, 1e-9 * (places - np.searchsorted(self.owner, owner))
 
     def vector(self, weights: Mapping[str, float]) -> Vector:
         return np.array([weights.get(entry, 0.0) for entry in self.entries])
@@ -175,6 +192,12 @@ def _carries(mark: Mark, at: int) -> int:
     if not at or (mark.relevant and not carriers):
         return UNKNOWN
     return int(mark.relevant and at - 1 in carriers)
+
+
+def _highest(scores: Vector, owner: Vector, count: int) -> Vector:
+    highest = np.full(count, -np.inf)
+    np.maximum.at(highest, owner, scores)  # `reduceat` takes ten times as long on short stretches
+    return highest
 
 
 def summing(groups: Vector, count: int) -> csr_array:

@@ -57,7 +57,6 @@ class Trainer:
                 )
         spoken = Counter(mark.mail.language for mark in marks)
         self._language = max(languages, key=spoken.__getitem__)
-        self._progress = progress
         learner = LEARNERS[recipe.weights]
         table = tabulate(progress(marks, "Reading marks"), learner.scoring, self._language)
         if not table.entries:
@@ -66,19 +65,19 @@ class Trainer:
         self._learn: Learn = learner.prepare(self._table)
         self._rule = recipe.rule
 
-    def evaluate(self) -> Evaluation:
+    def evaluate(self, progress: Progress = quietly) -> Evaluation:
         """Each fold is judged with weights and a threshold from the other folds alone."""
         table = self._table
         paged = np.zeros(len(table), dtype=bool)
         per_fold = []
-        for fold in self._progress(list(folds(table.group, table.relevant, FOLDS)), "Cross-validating"):
+        for fold in progress(list(folds(table.group, table.relevant, FOLDS)), "Cross-validating"):
             tuned = self._tune(table.rows(~fold))
             paged[fold] = table.rows(fold).scores(tuned.fit.weights)[0] >= tuned.threshold
             per_fold.append(figures(table.relevant[fold], paged[fold]))
         return Evaluation(figures(table.relevant, paged), spread(per_fold), len(per_fold))
 
-    def train(self) -> WordList:
-        (tuned,) = map(self._tune, self._progress([self._table], "Learning"))
+    def train(self, progress: Progress = quietly) -> WordList:
+        tuned = self._tune(self._table, progress)
         words = listed(self._table, tuned.fit.weights, self._language)
         if not words.weights:
             raise UserError("no word tells the relevant marks from the others. Check the marks, or add more.")
@@ -93,9 +92,10 @@ class Trainer:
             curve=tuned.cuts.curve(tuned.fit.even),
         )
 
-    def _tune(self, table: Table) -> Tuned:
+    def _tune(self, table: Table, progress: Progress = quietly) -> Tuned:
         fit = self._learn(table)
-        held = hold_back(table, self._learn, 5 if len(table) < FEW_MARKS else 2 if len(table) > 10 * FEW_MARKS else 3)
+        count = 5 if len(table) < FEW_MARKS else 2 if len(table) > 10 * FEW_MARKS else 3
+        held = hold_back(table, self._learn, count, progress)
         by_mark = cuts(held.margins, table.relevant, table.weight)
         if self._rule == "f1":
             threshold = fit.even + by_mark.best_f()
@@ -109,7 +109,7 @@ class Trainer:
 
 def usual_best_passage(table: Table, scores: Vector) -> float:
     """Where no passage is marked, those are selected that are as good as the best one of a weak relevant mail."""
-    return max(0.1, float(np.quantile(np.maximum.reduceat(scores, table.starts)[table.relevant], 0.3)))
+    return max(0.1, float(np.quantile(table.best_of(scores)[table.relevant], 0.3)))
 
 
 def listed(table: Table, weights: Vector, language: str) -> WordList:
