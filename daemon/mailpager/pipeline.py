@@ -53,7 +53,8 @@ class Pipeline:
         self._libraries: dict[bool, Library] = {}
         self._settings = {recipient.name: self._load_settings(recipient) for recipient in config.recipients}
 
-    def run(self, raw: bytes, recipients: Iterable[Recipient]) -> Iterator[Judged]:
+    def run(self, raw: bytes, recipients: Iterable[Recipient], to_compose: bool = True) -> Iterator[Judged]:
+        """Unless it is `to_compose`, the passages aren't rated, and no SMS may be asked for."""
         mails: dict[object, Mail] = {}
         judged: dict[tuple[object, Interests], Judged] = {}
         for recipient in recipients:
@@ -63,12 +64,12 @@ class Pipeline:
                 mails[zone] = read(raw, self.config.languages, zone)
             interests, style = self._settings_for(recipient)
             if (alike := judged.get((zone, interests))) is None:
-                alike = judged[zone, interests] = self.judge(mails[zone], recipient)
-            yield replace(alike, recipient=recipient, style=style)
+                alike = judged[zone, interests] = self.judge(mails[zone], recipient, to_compose)
+            yield alike if alike.recipient is recipient else replace(alike, recipient=recipient, style=style)
 
-    def judge(self, mail: Mail, recipient: Recipient) -> Judged:
+    def judge(self, mail: Mail, recipient: Recipient, to_compose: bool = True) -> Judged:
         interests, style = self._settings_for(recipient)
-        return Judged(recipient, mail, judge(mail, interests), style)
+        return Judged(recipient, mail, judge(mail, interests, to_compose), style)
 
     def library(self, paper: bool = False) -> Library:
         if paper not in self._libraries:

@@ -86,5 +86,7 @@ def _is_buttons(text: str, words: list[str], is_likely: bool) -> bool:
     """One word such as `Help` is a button only in the footer or beside a link."""
     if not words or len(words) > _MOST_BUTTON_WORDS or (len(words) == 1 and not is_likely):
         return False
+    if words[0] not in wording().button_openers:
+        return False
     labels = (" ".join(words_of(label)) for label in _BETWEEN_BUTTONS.split(text))
     return all(label in wording().buttons for label in labels if label)

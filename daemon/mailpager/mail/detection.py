@@ -8,7 +8,6 @@ from functools import cache
 from mailpager.language import FOLDER, shipped_languages, vocabulary
 from mailpager.mail.wording import words_of
 
-_PATH_OR_ADDRESS = re.compile(r"(?<!\S)[^\s/@]*+[/@]\S*+")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 _LATIN = re.compile(r"[A-Za-z]")
 _SAMPLE = 1_500
@@ -20,9 +19,10 @@ def language_of(text: str, languages: Sequence[str]) -> tuple[str, bool]:
 
     Foreign needs evidence: an alert made of host names and figures is in no language, and any parser will do.
     """
-    sample = _PATH_OR_ADDRESS.sub("", text[:_SAMPLE])
+    sample = " ".join([piece for piece in text[:_SAMPLE].split() if "/" not in piece and "@" not in piece])
     words = set(words_of(sample))
-    scores = {language: _score(words, language) for language in shipped_languages()}
+    accents = set() if sample.isascii() else set().union(*(word for word in words if not word.isascii()))
+    scores = {language: _score(words, accents, language) for language in shipped_languages()}
     nearest = max(languages, key=lambda language: scores.get(language, 0))
     rivals = [*scores.values(), *(len(words & common) for common in _unshipped())]
     is_outscored = max(rivals) >= _LEAST_FOREIGN_WORDS and max(rivals) > scores.get(nearest, 0) + 0.5
@@ -30,11 +30,10 @@ def language_of(text: str, languages: Sequence[str]) -> tuple[str, bool]:
     return (languages[0], True) if is_outscored or is_other_script else (nearest, False)
 
 
-def _score(words: set[str], language: str) -> float:
+def _score(words: set[str], accents: set[str], language: str) -> float:
     common, letters = _signs(language)
     # Half a point only: `Zürich` and `Müller` turn up in any language.
-    has_letters = any(not letters.isdisjoint(word) for word in words if not word.isascii())
-    return len(words & common) + has_letters / 2
+    return len(words & common) + (not letters.isdisjoint(accents)) / 2
 
 
 @cache

@@ -71,7 +71,7 @@ def _header_block(lines: list[str], start: int) -> tuple[dict[str, str], int]:
     fields: dict[str, str] = {}
     end = start
     for at in range(start, min(len(lines), start + _MOST_HEADER_LINES)):
-        found = _HEADER_LINE.match(lines[at])
+        found = _HEADER_LINE.match(lines[at]) if ":" in lines[at] else None
         label = _role_of_label(found[1].lower()) if found else None
         if found and label and (label == "other" or label not in fields):
             fields[label] = found[2]

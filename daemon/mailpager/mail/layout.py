@@ -55,7 +55,8 @@ def passages_of(lines: list[str], first_paragraph: int = 0) -> list[Passage]:
 def _paragraph_passages(lines: list[str]) -> Iterator[Passage]:
     start = at = 0
     while at < len(lines):
-        rows, end = ([], at) if _LOG.match(lines[at].lstrip()) and "\t" not in lines[at] else tables.table_at(lines, at)
+        may_be_row = "\t" in lines[at] or (len(tables.cells_of(lines[at])) > 1 and not _LOG.match(lines[at].lstrip()))
+        rows, end = tables.table_at(lines, at) if may_be_row else ([], at)
         if rows or tables.is_rule(lines[at]):
             yield from _text_passages(lines[start:at])
             yield from rows
@@ -111,7 +112,7 @@ def _kind_of(text: str) -> Kind:
         return Kind.LOG
     bullet = _SYMBOL_BULLET.match(text)
     content = _without_emphasis(text[bullet.end() :] if bullet else text)
-    if _FIELD.match(content) or _TIGHT_FIELD.match(content):
+    if (":" in content or "=" in content) and (_FIELD.match(content) or _TIGHT_FIELD.match(content)):
         return Kind.FIELD
     return Kind.ROW if bullet or _NUMBER_BULLET.match(text) else Kind.PROSE
 

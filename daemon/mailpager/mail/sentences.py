@@ -5,7 +5,10 @@ from collections.abc import Iterator
 
 from mailpager.mail.wording import wording
 
-_STOP = re.compile(r"""(?<![.!?…])([.!?…]++)["'”“’»«)\]*]*+ (?:[:;]-?[()D]++ )?|[。！？]++ ?""")
+# Opening with a set of characters, and not with the look-behind, lets `re` skip to the candidates.
+_STOP = re.compile(
+    r"""[.!?…。！？](?:(?<=[。！？])[。！？]*+ ?|(?<![.!?…].)([.!?…]*+)["'”“’»«)\]*]*+ (?:[:;]-?[()D]++ )?)"""
+)
 _NEXT_WORD = re.compile(r"[\W_]{0,3}([^\W_]*)")
 _DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]|.*\d ?[ap]\.m", re.I)
 _DAY_AND_MONTH = re.compile(r"(?:.*[-/–])?\d\d?\.\d\d?")
@@ -18,7 +21,7 @@ def sentences_of(text: str) -> Iterator[str]:
     """The sentences of one line that has single spaces."""
     start = 0
     for stop in _STOP.finditer(text):
-        if not stop[1] or _ends_sentence(text, start, stop):
+        if stop[1] is None or _ends_sentence(text, start, stop):
             yield text[start : stop.end()].rstrip()
             start = stop.end()
     if start < len(text):
@@ -29,10 +32,10 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
     words = wording()
     found = _NEXT_WORD.match(text, stop.end())
     following = found[1] if found else ""
-    is_quoted = stop[0][len(stop[1])] != " "
-    if following[:1].islower() and (is_quoted or stop[1].endswith(("..", "…"))):
+    marks, is_quoted = stop[0][0] + stop[1], text[stop.end(1)] != " "
+    if following[:1].islower() and (is_quoted or marks.endswith(("..", "…"))):
         return False  # `"Why?" he asked`, `well... maybe`
-    if stop[1] != ".":
+    if marks != ".":
         return True
 
     *earlier, token = text[max(start, stop.start() - _LOOK_BACK) : stop.start()].split(" ")

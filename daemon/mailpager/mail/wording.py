@@ -13,9 +13,12 @@ LINK = re.compile(r"(?:https?://|www\.|mailto:)\S+")
 LINK_OR_ADDRESS = re.compile(rf"{LINK.pattern}|(?<!\S)[^\s@]++@\S+|(?<!\S)[a-z0-9-]++\.[a-z]{{2,7}}(?!\S)")
 WORD = re.compile(r"[^\W_]+")
 _WORD_OR_COPYRIGHT = re.compile(rf"{WORD.pattern}|©")
+_SPACE_FOR_MARKS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
 
 def words_of(text: str) -> list[str]:
+    if text.isascii():  # the same in a quarter of the time
+        return text.lower().encode().translate(_SPACE_FOR_MARKS).decode().split()
     return _WORD_OR_COPYRIGHT.findall(text.lower())
 
 
@@ -30,10 +33,11 @@ class Phrases:
             if phrase.startswith("^"):
                 pieces[0] = "^" + pieces[0]
             self._by_word.setdefault(max(words_of(phrase), key=len), []).append(pieces)
+        self._keys = frozenset(self._by_word)
         self.words = frozenset(word for phrase in phrases for word in words_of(phrase))
 
     def found_in(self, words: list[str]) -> bool:
-        if not (keys := self._by_word.keys() & words):
+        if not (keys := self._keys.intersection(words)):
             return False
         text = f"^ {' '.join(words)} "
         return any(_in_order(pieces, text) for key in keys for pieces in self._by_word[key])
@@ -124,6 +128,7 @@ class Wording:
         self.footer_words = Phrases(_listed("boilerplate", "footer_words"))
         self.imprint_words = _set("boilerplate", "imprint_words")
         self.buttons = frozenset(" ".join(words_of(label)) for label in _listed("boilerplate", "buttons"))
+        self.button_openers = frozenset(label.partition(" ")[0] for label in self.buttons)
         self.filler = self.function_words | self.notices.words | self.mailers.words | _set("boilerplate", "filler")
 
         self.time_labels = _set("calendar", "time_labels")

@@ -79,7 +79,7 @@ def examine(pipeline: Pipeline, arrival: Waiting, as_draft: bool = False) -> Fin
     if arrival.crashes >= CRASHES_TO_SET_ASIDE:
         return _set_aside(pipeline, arrival, recipients, "the daemon stopped again and again while reading it")
     try:
-        for judged in pipeline.run(arrival.raw, recipients):
+        for judged in pipeline.run(arrival.raw, recipients, to_compose=not as_draft):
             finding.mail = judged.mail
             finding.verdicts[judged.recipient.name] = judged.verdict, _candidate(pipeline, arrival, judged, as_draft)
     except Exception as error:

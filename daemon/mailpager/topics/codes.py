@@ -27,10 +27,7 @@ def holds_sign_in_code(mail: Mail) -> bool:
     lower = text.lower()
     if not any(name.lstrip("*") in lower for name in _phrases("any_code")):
         return False
-    about_signing_in = _pattern("sign_in_code").search(lower) or (
-        _pattern("signing_in").search(lower) and not _pattern("other_use").search(lower)
-    )
-    if not about_signing_in:
+    if not (_says("sign_in_code", lower) or (_says("signing_in", lower) and not _says("other_use", lower))):
         return False
     codes = [*filter(_is_presented, _CODE.finditer(text)), *_odd_codes(lower)]
     return not all(_pattern("offer").search(_around(code)) for code in codes)
@@ -38,6 +35,11 @@ def holds_sign_in_code(mail: Mail) -> bool:
 
 def word_codes(mail: Mail) -> tuple[str, ...]:
     return tuple(code[1] for code in _odd_codes(_opening(mail).lower()))
+
+
+def _says(kind: str, lower: str) -> bool:
+    """The plain search is much the quicker, and mostly settles it."""
+    return any(phrase.lstrip("*") in lower for phrase in _phrases(kind)) and bool(_pattern(kind).search(lower))
 
 
 def _opening(mail: Mail) -> str:

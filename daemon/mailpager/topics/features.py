@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations, takewhile
+from itertools import chain, combinations, takewhile
 
 from mailpager.language import shipped_languages
 from mailpager.mail.model import Kind, Mail
-from mailpager.topics.lexicon import CALENDAR, Lexicon, Word, lexicon
+from mailpager.topics.lexicon import CALENDAR, GAP, Lexicon, Word, lexicon
 
 AND = " + "
 MOODS = NOT, IF = "not:", "if:"
@@ -55,21 +55,28 @@ def passage_features(text: str, language: Lexicon, calendar: bool = False) -> Pa
     tokens = language.split(text)
     words = list(map(language.word, tokens))
     classes_at = _classes(words)
-    moods = _moods(words, classes_at)
-    terms = [word.stem for word in words]
+    moods = {} if _DENIERS.isdisjoint(chain(*classes_at)) else _moods(words, classes_at)
+    stems = [word.stem for word in words]
+    terms = stems.copy()
     for at, mood in moods.items():
         terms[at] = mood + terms[at]
         classes_at[at] = tuple(mood + name for name in classes_at[at])
     classes = frozenset([CALENDAR] if calendar else []).union(*classes_at)
 
-    entries = {*terms, *classes}
-    for at in range(len(words) - 1):
-        first, second = words[at], words[at + 1]
-        entries.add(f"{terms[at]} {second.stem}")
-        if first.slot is not first.stem or second.slot is not second.stem:
-            entries.add(f"{moods.get(at, '')}{first.slot} {second.slot}")
-    entries.update(map(AND.join, combinations(sorted(classes)[:MOST_PAIRED_CLASSES], 2)))
-    return PassageFeatures(tokens, words, terms, classes, frozenset(entries))
+    pairs = map(" ".join, zip(terms, stems[1:], strict=False))
+    slotted = [at for at, word in enumerate(words) if word.slot is not word.stem]
+    pairs_with_slots = [
+        f"{moods.get(at, '')}{words[at].slot} {words[at + 1].slot}"
+        for slot in slotted
+        for at in (slot - 1, slot)
+        if 0 <= at < len(words) - 1
+    ]
+    entries = _with_pairs(classes).union(terms, pairs, pairs_with_slots)
+    return PassageFeatures(tokens, words, terms, classes, entries)
+
+
+def _with_pairs(classes: frozenset[str]) -> frozenset[str]:
+    return classes.union(map(AND.join, combinations(sorted(classes)[:MOST_PAIRED_CLASSES], 2)))
 
 
 @lru_cache(maxsize=4)
@@ -87,13 +94,15 @@ def likely_languages(mail: Mail) -> frozenset[str]:
 
 def _classes(words: list[Word]) -> list[tuple[str, ...]]:
     """A phrase's class stands at its first word, and takes the place of its words' own: `no problem` is no problem."""
-    classes_at = [word.opening_classes for word in words[:1]] + [word.classes for word in words[1:]]
+    classes_at = [word.classes for word in words]
+    if words:
+        classes_at[0] = words[0].opening_classes
     plain = [word.plain for word in words]
     taken_until = 0
-    for at, word in enumerate(words):
-        if at < taken_until:
+    for at, word in enumerate(words[:-1]):
+        if (phrases := word.phrases) is None or at < taken_until:
             continue
-        for rest, classes, gapped in word.phrases:
+        for rest, classes, gapped in phrases.get(plain[at + 1]) or phrases[GAP]:
             if gapped and set(rest).issubset(plain[at + 1 : at + 20]):
                 classes_at[at] = classes
                 break

@@ -27,9 +27,10 @@ class Interests:
     auth_hosts: tuple[str, ...] = ()  # those whose Authentication-Results are believed
 
 
-def judge(mail: Mail, interests: Interests) -> Verdict:
+def judge(mail: Mail, interests: Interests, rated: bool = True) -> Verdict:
+    """Only composing needs the passages `rated`."""
     doubted = bool(interests.auth_hosts) and not sender_passed(mail, interests.auth_hosts)
-    verdict = replace(_by_topics(mail, interests), sender_doubted=doubted)
+    verdict = _by_topics(mail, interests, doubted, rated)
 
     # The mail host checks the address. Anybody can claim a name.
     checked = replace(mail, sender_name="") if interests.auth_hosts else mail
@@ -46,7 +47,7 @@ def judge(mail: Mail, interests: Interests) -> Verdict:
     return verdict
 
 
-def _by_topics(mail: Mail, interests: Interests) -> Verdict:
+def _by_topics(mail: Mail, interests: Interests, doubted: bool, rated: bool) -> Verdict:
     found = ((topic.name, topic.match(mail)) for topic in interests.topics)
     matches = dict(sorted(found, key=lambda named: -named[1].margin))
     lean = _LEANS[interests.lean]
@@ -62,8 +63,9 @@ def _by_topics(mail: Mail, interests: Interests) -> Verdict:
         urgent=bool(paging),
         topics=tuple(paging),
         reasons=tuple(reasons),
-        ratings=rate_passages(mail, matches, paging, lean),
+        ratings=rate_passages(mail, matches, paging, lean) if rated else (),
         urgency=max((likelihood(match.words, match.margin) for match in matches.values()), default=0.0),
+        sender_doubted=doubted,
         hide_codes=sign_in_code and not paging,
         secret_words=word_codes(mail) if sign_in_code and not paging else (),
     )

@@ -4,6 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from mailpager.language import vocabulary
 CALENDAR = "<calendar>"  # the class of what a calendar part says
 GAP, OPENING = "...", "^"
 LONGEST_WORD = 40
+SHORTEST_AFFIX = 3
 WORDS_REMEMBERED = 8_000
 
 _TOKEN = re.compile(
@@ -54,7 +56,8 @@ class Word(NamedTuple):
     slot: str  # what stands for it in a phrase such as `by <weekday>`: its class if that fills a slot, else its stem
     common: bool  # a function word or a punctuation mark
     deniable: bool  # a negation reaches it across other words
-    phrases: tuple["Phrase", ...]  # those members of classes that begin with it
+    # Those members of classes that begin with it, longest first, by the word that follows; under GAP for any other.
+    phrases: Mapping[str, tuple["Phrase", ...]] | None
 
 
 class Phrase(NamedTuple):
@@ -78,12 +81,25 @@ class Lexicon:
         self.classes = frozenset(f"<{name}>" for name in data["classes"]).union(_SHAPES, _FAMILY.values(), [CALENDAR])
         self.common_stems = frozenset(self._stemmer.stemWords(list(self._common)))
         self._known = self._common.union(self._members)
+        starred = sorted((member for member in self._members if len(member) > SHORTEST_AFFIX), key=len)
+        self._prefixes, self._suffixes = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+        for member in starred:
+            if member.endswith("*"):
+                self._prefixes[member[:SHORTEST_AFFIX]].append(member)
+            elif member.startswith("*"):
+                self._suffixes[member[-SHORTEST_AFFIX:]].append(member)
         self.word = lru_cache(WORDS_REMEMBERED)(self._look_up)
 
     def split(self, text: str) -> list[str]:
         """The words and telling marks of a text, in lower case."""
         text = unicodedata.normalize("NFC", text.lower().replace("’", "'"))
-        return [token[:LONGEST_WORD] for token in _TOKEN.findall(text)]
+        tokens: list[str] = []
+        for piece in text.split():
+            if piece.isalpha():  # most are, and the pattern is slow
+                tokens.append(piece[:LONGEST_WORD])
+            else:
+                tokens += [token[:LONGEST_WORD] for token in _TOKEN.findall(piece)]
+        return tokens
 
     def count_known(self, text: str) -> int:
         """How many of a text's words are this language's function words or stand in one of its classes."""
@@ -106,30 +122,47 @@ class Lexicon:
 
     def _look_up(self, token: str) -> Word:
         token = self._respell(token)
-        if shape := _SHAPE.fullmatch(token):
+        shape = None if token.isalpha() else _SHAPE.fullmatch(token)
+        if shape:
             classes = [list(_SHAPES)[(shape.lastindex or 0) - 1], *self._members.get(token, ())]
         else:
-            ends = range(3, len(token) + 1)
-            forms = [token, *(token[:end] + "*" for end in ends), *("*" + token[-end:] for end in ends)]
-            classes = [name for form in forms for name in self._members.get(form, ())]
+            classes = [name for form in self._forms(token) for name in self._members.get(form, ())]
             classes += [name for part, name in self._inner if part in token]
         stem = self._stemmer.stemWord(token)
         return Word(
             token,
             stem,
-            _with_families(classes),
-            _with_families(classes + self._members.get(OPENING + token, [])),
-            slot=next((name for name in classes if name in _SLOTS), stem),
+            _with_families(*classes),
+            _with_families(*classes, *self._members.get(OPENING + token, ())),
+            slot=next(filter(_SLOTS.__contains__, classes), stem),
             common=token in self._common or not token[0].isalnum(),
             deniable=not _DENIABLE.isdisjoint(classes),
-            phrases=tuple(
-                Phrase([word for word in rest if word != GAP], _with_families(names), GAP in rest)
-                for rest, names in sorted(self._phrases.get(token, {}).items(), key=lambda item: -len(item[0]))
-            ),
+            phrases=_by_next_word(self._phrases[token]) if token in self._phrases else None,
         )
 
+    def _forms(self, token: str) -> list[str]:
+        """The word itself, and the members with a `*` that it fits."""
+        forms = [token]
+        if prefixes := self._prefixes.get(token[:SHORTEST_AFFIX]):
+            forms += [member for member in prefixes if token.startswith(member[:-1])]
+        if suffixes := self._suffixes.get(token[-SHORTEST_AFFIX:]):
+            forms += [member for member in suffixes if token.endswith(member[1:])]
+        return forms
 
-def _with_families(classes: list[str]) -> tuple[str, ...]:
+
+def _by_next_word(members: Mapping[tuple[str, ...], list[str]]) -> dict[str, tuple[Phrase, ...]]:
+    phrases = [
+        Phrase([word for word in rest if word != GAP], _with_families(*names), GAP in rest)
+        for rest, names in sorted(members.items(), key=lambda item: -len(item[0]))
+    ]
+    return {
+        following: tuple(phrase for phrase in phrases if phrase.gapped or phrase.rest[0] == following)
+        for following in {GAP, *(rest[0] for rest in members)}
+    }
+
+
+@cache
+def _with_families(*classes: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*classes, *(_FAMILY[name] for name in classes if name in _FAMILY)]))
 
 

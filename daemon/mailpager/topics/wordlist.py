@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from heapq import nlargest
 from typing import Literal, NamedTuple
 
 from mailpager.topics.entries import is_class_pair
@@ -117,5 +116,5 @@ def _damping(length: int, undamped: int) -> float:
 
 def _pooled(scores: list[float]) -> float:
     """A soft maximum. Only a few passages take part, or a long log would page by its length alone."""
-    best = nlargest(POOLED_PASSAGES, scores)
+    best = sorted(scores, reverse=True)[:POOLED_PASSAGES]
     return best[0] + math.log(sum([math.exp(score - best[0]) for score in best]))
