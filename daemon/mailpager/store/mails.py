@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 
 from mailpager.mail.model import Mail
 from mailpager.store.database import Db
-from mailpager.topics.verdict import Verdict
+from mailpager.topics.verdict import Reason, Verdict
+
+# `asdict` would copy every entry, which takes longer than storing the mail.
+_REASON_FIELDS = [field.name for field in fields(Reason)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +65,7 @@ def finish(db: Db, mail_id: int, mail: Mail, set_aside: bool) -> None:
 
 
 def add_verdict(db: Db, mail_id: int, recipient: str, verdict: Verdict, note: str, sms_id: int | None) -> None:
-    reasons = json.dumps([asdict(reason) for reason in verdict.reasons])
+    reasons = json.dumps([{name: getattr(reason, name) for name in _REASON_FIELDS} for reason in verdict.reasons])
     db.execute(
         "INSERT INTO verdicts (mail_id, recipient, urgent, topics, reasons, note, sms_id) VALUES (?, ?, ?, ?, ?, ?, ?)",
         (mail_id, recipient, verdict.urgent, json.dumps(verdict.topics), reasons, note, sms_id),

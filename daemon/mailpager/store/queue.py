@@ -1,7 +1,7 @@
 """The outbox table: every SMS, in one of the named states."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -62,11 +62,11 @@ class Backlog(NamedTuple):
 
 
 _COLUMNS = [field.name for field in fields(Outgoing) if field.name != "id"]
+_INSERT = f"INSERT INTO sms ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) RETURNING id"
 
 
 def add(db: Db, sms: Outgoing) -> int:
-    statement = f"INSERT INTO sms ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)}) RETURNING id"
-    return int(db.execute(statement, asdict(sms)).fetchone()[0])
+    return int(db.execute(_INSERT, [getattr(sms, column) for column in _COLUMNS]).fetchone()[0])
 
 
 def update(db: Db, /, sms_id: int, **changes: Any) -> None:
