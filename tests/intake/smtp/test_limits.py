@@ -50,6 +50,15 @@ async def test_an_idle_client_is_sent_away_but_not_one_that_waits_for_its_commit
         assert (await answer).startswith("250")
 
 
+async def test_only_silence_counts_as_idle():
+    async with serving(idle_timeout="1s") as server:
+        client = await server.connect()
+        for _ in range(6):
+            await asyncio.sleep(0.25)
+            assert (await client.send()).startswith("250")
+        assert (await client.reply()).startswith("421")
+
+
 async def test_endless_commands_without_a_mail_end_the_connection():
     async with serving(max_recipients=1) as server:
         client = await server.connect()

@@ -10,27 +10,10 @@ from aiosmtpd.smtp import SMTP, AuthResult, Envelope, LoginPassword, Session, TL
 
 from mailpager.intake.smtp.access import Login, Peer, peer_of
 from mailpager.intake.smtp.content import Content, Decoder
-from mailpager.intake.smtp.dialect import NULL_SENDER, LenientSmtp
+from mailpager.intake.smtp.dialect import NO_HANDLER, NULL_SENDER, LenientSmtp
 from mailpager.intake.smtp.reception import TRY_LATER, Reception
 
 MAX_IDLE_REPLIES = 200  # between two mails, besides those to recipients
-
-
-class _Hooks:
-    """The handler that aiosmtpd calls. It finds the methods by name, and passes the connection first."""
-
-    async def handle_EHLO(
-        self, connection: "Connection", session: Session, envelope: Envelope, hostname: str, lines: list[str]
-    ) -> list[str]:
-        offers = [line for line in lines[:-1] if not line.startswith("250-AUTH")]
-        if connection.offers_login:
-            offers += ["250-AUTH PLAIN LOGIN", "250-AUTH=PLAIN LOGIN"]  # the second for clients older than RFC 2554
-        return ["\r\n".join([*offers, "250 PIPELINING"])]
-
-    async def handle_RCPT(
-        self, connection: "Connection", session: Session, envelope: Envelope, address: str, options: list[str]
-    ) -> str:
-        return connection.add_recipient(address)
 
 
 class Connection(LenientSmtp):
@@ -39,7 +22,7 @@ class Connection(LenientSmtp):
 
     def __init__(self, reception: Reception, implicit_tls: bool) -> None:
         super().__init__(
-            _Hooks(),
+            NO_HANDLER,
             hostname=reception.hostname,
             ident=f"{'LMTP' if reception.lmtp else 'ESMTP'} mailpager",
             data_size_limit=reception.settings.max_size,
@@ -59,6 +42,9 @@ class Connection(LenientSmtp):
         self._sends_cr = False
         self._idle_replies = 0
         self._recipients: dict[str, None] = {}
+        self._heard_at = self.loop.time()
+        # Given a handler with these, aiosmtpd would inspect their signatures anew for each connection.
+        self._handle_hooks, self._ehlo_hook_ver = {"EHLO": Connection._offer, "RCPT": Connection._add_recipient}, "new"
         if reception.lmtp:  # RFC 2033, 4.1
             self._smtp_methods["LHLO"] = self._smtp_methods.pop("EHLO")
             del self._smtp_methods["HELO"]
@@ -92,9 +78,16 @@ class Connection(LenientSmtp):
             if pending:
                 pending.cancel()
 
+    def _reset_timeout(self, duration: float | None = None) -> None:
+        """aiosmtpd would set a new timer for each command."""
+        self._heard_at = self.loop.time()
+        if self._timeout_handle is None:
+            super()._reset_timeout()
+
     def _timeout_cb(self) -> None:
-        if self.commit:
-            self._reset_timeout()
+        silent_for = 0 if self.commit else self.loop.time() - self._heard_at
+        if silent_for < self._timeout_duration:
+            super()._reset_timeout(self._timeout_duration - silent_for)
         else:
             self.hang_up("421 4.4.2 Idle for too long")
 
@@ -171,7 +164,13 @@ class Connection(LenientSmtp):
         self.envelope = self._create_envelope()
         self._recipients = {}
 
-    def add_recipient(self, address: str) -> str:
+    async def _offer(self, session: Session, envelope: Envelope, hostname: str, lines: list[str]) -> list[str]:
+        offers = [line for line in lines[:-1] if not line.startswith("250-AUTH")]
+        if self.offers_login:
+            offers += ["250-AUTH PLAIN LOGIN", "250-AUTH=PLAIN LOGIN"]  # the second for clients older than RFC 2554
+        return ["\r\n".join([*offers, "250 PIPELINING"])]
+
+    async def _add_recipient(self, session: Session, envelope: Envelope, address: str, options: list[str]) -> str:
         if len(self.envelope.rcpt_tos) >= self._reception.settings.max_recipients:
             return "452 4.5.3 Too many recipients"
         if not (names := self._reception.route(address)):
@@ -216,5 +215,6 @@ class Connection(LenientSmtp):
         if self.transport and not self.transport.is_closing():
             self._writer.write(f"{answer}\r\n".encode() * times)
         self._set_post_data_state()
+        self._reset_timeout()
         self.content = self.commit = None
         self.useful_at, self._idle_replies = time.monotonic(), 0

@@ -15,6 +15,16 @@ def _commands_and_mechanisms() -> list[str]:
     return [name for name in dir(SMTP) if name.startswith(("smtp_", "auth_"))]
 
 
+class _NoHandler:
+    """Shows aiosmtpd nothing to inspect."""
+
+    def __dir__(self) -> list[str]:
+        return []
+
+
+NO_HANDLER = _NoHandler()
+
+
 class LenientSmtp(SMTP):
     line_length_limit = 12288  # of a command; AUTH needs the most (RFC 4954, 4)
     # Some printers quit at any other prompt.
@@ -50,6 +60,7 @@ class LenientSmtp(SMTP):
         else:
             address, _, parameters = arg.partition(" ")
         address = re.sub(r"^@[^:]*:", "", address.strip())  # a source route (RFC 5321, 4.1.1.3)
-        address = "".join(letter if letter.isprintable() and letter not in "<>" else "?" for letter in address)
+        if not address.isprintable() or not bracketed:
+            address = "".join(letter if letter.isprintable() and letter not in "<>" else "?" for letter in address)
         size = re.search(r"\bSIZE=[0-9]+", parameters, re.IGNORECASE)
         return address or NULL_SENDER, size[0] if size else ""
