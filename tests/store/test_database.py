@@ -1,4 +1,6 @@
 import asyncio
+import io
+import random
 import sqlite3
 import stat
 from contextlib import closing
@@ -12,6 +14,19 @@ from mailpager.store import database, lock, mails, marks, notes, upkeep
 from mailpager.store.database import connect
 from mailpager.store.worker import Store
 from tests.support.daemon import mail
+
+
+def fail(db):
+    raise ValueError
+
+
+async def in_one_batch(store, *calls):
+    """Holds up the store's thread until all the calls wait."""
+    all_wait = Event()
+    results = asyncio.gather(store.call(lambda db: all_wait.wait()), *calls, return_exceptions=True)
+    await asyncio.sleep(0)
+    all_wait.set()
+    return (await results)[1:]
 
 
 def test_the_store_is_private_and_durable(tmp_path):
@@ -72,19 +87,20 @@ async def test_a_full_disk_fails_only_the_write_that_does_not_fit(tmp_path):
         assert await store.call(mails.count_waiting) == 2
 
 
+async def test_a_mail_in_a_file_is_stored_whole_though_its_transaction_is_run_again(tmp_path):
+    raw = random.Random(0).randbytes(300_000)
+    file = io.BytesIO(b"before" + raw)
+    file.seek(len(b"before"))
+    with closing(Store(connect(tmp_path / "db"))) as store:
+        await in_one_batch(store, store.call(mails.add, file, ["me"], "smtp", 0), store.call(fail))
+        assert [found.raw for found in await store.call(mails.waiting, 10, 10**9)] == [raw]
+
+
 async def test_emptying_the_log_beside_a_failing_write_stores_no_mail_twice(tmp_path):
     with closing(Store(connect(tmp_path / "db"))) as store:
-        all_wait = Event()
-        calls = [
-            store.call(lambda db: all_wait.wait()),
-            store.call(mails.add, b"once", ["me"], "smtp", 0),
-            store.between_transactions(upkeep.empty_log),
-            store.call(lambda db: db.execute("SELECT nonsense")),
-        ]
-        results = asyncio.gather(*calls, return_exceptions=True)
-        await asyncio.sleep(0)
-        all_wait.set()
-        assert [isinstance(result, Exception) for result in await results] == [False, False, False, True]
+        storing = store.call(mails.add, b"once", ["me"], "smtp", 0)
+        results = await in_one_batch(store, storing, store.between_transactions(upkeep.empty_log), store.call(fail))
+        assert [isinstance(result, Exception) for result in results] == [False, False, True]
         assert await store.call(mails.count_waiting) == 1
 
 

@@ -26,7 +26,7 @@ class MemoryInbox:
         self.begun += 1
         await self.may_commit.wait()
         await self.advance(cursor)
-        self.mails.append(raw)
+        self.mails.append(raw if isinstance(raw, bytes) else raw.read())
         self.recipients.append(list(recipients))
         self.sources.append(source)
 

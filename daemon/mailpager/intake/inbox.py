@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import IO, Protocol
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +16,13 @@ class Cursor:
 class Inbox(Protocol):
     """Each call returns once its work is committed, and raises if it is not."""
 
-    async def accept(self, raw: bytes, recipients: Sequence[str], source: str, cursor: Cursor | None = None) -> None:
-        """Store a mail for the named recipients, and the cursor in the same transaction."""
+    async def accept(
+        self, raw: bytes | IO[bytes], recipients: Sequence[str], source: str, cursor: Cursor | None = None
+    ) -> None:
+        """Store a mail for the named recipients, and the cursor in the same transaction.
+
+        A large mail may come as a file, which holds it from its present position to its end.
+        """
 
     async def mark(self, raw: bytes, recipients: Sequence[str], urgent: bool, cursor: Cursor) -> None:
         """Store a mail that the user moved to a folder of marks."""

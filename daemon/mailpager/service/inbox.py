@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import IO
 
 from mailpager.intake.inbox import Cursor
 from mailpager.service.runtime import Runtime
@@ -17,7 +18,9 @@ class StoredInbox:
     runtime: Runtime
     account: str = ""  # for IMAP
 
-    async def accept(self, raw: bytes, recipients: Sequence[str], source: str, cursor: Cursor | None = None) -> None:
+    async def accept(
+        self, raw: bytes | IO[bytes], recipients: Sequence[str], source: str, cursor: Cursor | None = None
+    ) -> None:
         def store(db: Db) -> None:
             mails.add(db, raw, recipients, source, self.runtime.now())
             if cursor:

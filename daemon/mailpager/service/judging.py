@@ -26,7 +26,7 @@ from mailpager.topics.verdict import Reason, Verdict
 log = logging.getLogger(__name__)
 
 BATCH_MAILS, BATCH_BYTES, BATCH_SECONDS = 64, 4 * 2**20, 0.1
-# With this many waiting, composing is left for the SMS that really go out: in a flood the caps hold most.
+# From this many mails without a pause, composing is left for the SMS that go out: in a flood the caps hold most.
 FLOOD_MAILS = 6
 # A mail that has taken the whole process down this often is read less, and then not at all.
 CRASHES_TO_SET_ASIDE, CRASHES_TO_LEAVE_UNREAD = 3, 5
@@ -42,32 +42,39 @@ class Finding:
 
 
 async def judge_mail(runtime: Runtime) -> None:
-    # What was in hand when the daemon last stopped may be why it stopped: count each try, one mail at a time.
-    for suspect in await runtime.store.insist(mails.waiting, BATCH_MAILS, BATCH_BYTES):
-        await runtime.store.insist(mails.count_crash, suspect.id)
-        await _judge_some(runtime, [suspect])
+    await _judge_suspects(runtime)
     while True:
         await judge_waiting(runtime)
         await woken(runtime.mail_came)
 
 
+async def _judge_suspects(runtime: Runtime) -> None:
+    """What was in hand when the daemon last stopped may be why it stopped: count each try, one mail at a time."""
+    for suspect in await runtime.store.insist(mails.waiting, BATCH_MAILS, BATCH_BYTES):
+        await runtime.store.insist(mails.count_crash, suspect.id)
+        await _judge_some(runtime, [suspect], as_draft=False)
+
+
 async def judge_waiting(runtime: Runtime) -> None:
+    in_a_row = 0
     while batch := await runtime.store.insist(mails.waiting, BATCH_MAILS, BATCH_BYTES):
-        await _judge_some(runtime, batch)
+        in_a_row += len(batch)
+        await _judge_some(runtime, batch, as_draft=in_a_row >= FLOOD_MAILS)
+        batch.clear()  # or a large mail would stay in memory beside the next
 
 
-async def _judge_some(runtime: Runtime, batch: list[Waiting]) -> None:
-    findings = await runtime.off_loop(partial(_examine_some, runtime.pipeline, batch))
+async def _judge_some(runtime: Runtime, batch: list[Waiting], as_draft: bool) -> None:
+    findings = await runtime.off_loop(partial(_examine_some, runtime.pipeline, batch, as_draft))
     paged = await runtime.store.insist(_record, findings)
     if paged:
         runtime.queue_changed()
 
 
-def _examine_some(pipeline: Pipeline, batch: list[Waiting]) -> list[Finding]:
+def _examine_some(pipeline: Pipeline, batch: list[Waiting], as_draft: bool) -> list[Finding]:
     """Stops early, so that an urgent mail doesn't wait for a long batch."""
     findings, deadline = [], time.monotonic() + BATCH_SECONDS
     for arrival in batch:
-        findings.append(examine(pipeline, arrival, as_draft=len(batch) >= FLOOD_MAILS))
+        findings.append(examine(pipeline, arrival, as_draft))
         if time.monotonic() > deadline:
             break
     return findings

@@ -1,8 +1,11 @@
 """Accepted mail, and the verdicts on it."""
 
 import json
+import os
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import IO
 
 from mailpager.mail.model import Mail
 from mailpager.store.database import Db
@@ -22,25 +25,46 @@ class Waiting:
     raw: bytes
 
 
-def add(db: Db, raw: bytes, recipients: Sequence[str], source: str, now: float) -> int:
+def add(db: Db, raw: bytes | IO[bytes], recipients: Sequence[str], source: str, now: float) -> int:
     (mail_id,) = db.execute(
         "INSERT INTO mails (received, source, recipients) VALUES (?, ?, ?) RETURNING id",
         (now, source, json.dumps(list(dict.fromkeys(recipients)))),
     ).fetchone()
-    db.execute("INSERT INTO bodies VALUES (?, ?)", (mail_id, raw))
+    if isinstance(raw, bytes):
+        db.execute("INSERT INTO bodies VALUES (?, ?)", (mail_id, raw))
+    else:
+        _copy_body(db, mail_id, raw)
     return int(mail_id)
+
+
+def _copy_body(db: Db, mail_id: int, file: IO[bytes]) -> None:
+    """Block by block, since an INSERT would hold the mail in memory three times."""
+    start = file.tell()
+    try:
+        db.execute("INSERT INTO bodies VALUES (?, zeroblob(?))", (mail_id, file.seek(0, os.SEEK_END) - start))
+        file.seek(start)
+        with db.blobopen("bodies", "raw", mail_id) as body:
+            shutil.copyfileobj(file, body)
+    finally:
+        file.seek(start)  # the transaction may be run again
+
+
+def _body(db: Db, mail_id: int) -> bytes:
+    """A SELECT would hold it in memory twice."""
+    with db.blobopen("bodies", "raw", mail_id, readonly=True) as body:
+        return body.read()
 
 
 def waiting(db: Db, most: int, most_bytes: int) -> list[Waiting]:
     """The oldest mail without a verdict: at least one, if there is any."""
     found = []
-    for row in db.execute(
-        """SELECT id, received, source, recipients, crashes, raw FROM mails JOIN bodies ON mail_id = id
-           WHERE state = 'waiting' ORDER BY id LIMIT ?""",
+    for mail_id, received, source, recipients, crashes in db.execute(
+        "SELECT id, received, source, recipients, crashes FROM mails WHERE state = 'waiting' ORDER BY id LIMIT ?",
         (most,),
-    ):
-        found.append(Waiting(**dict(row) | {"recipients": json.loads(row["recipients"])}))
-        if (most_bytes := most_bytes - len(row["raw"])) <= 0:
+    ).fetchall():
+        raw = _body(db, mail_id)
+        found.append(Waiting(mail_id, received, source, json.loads(recipients), crashes, raw))
+        if (most_bytes := most_bytes - len(raw)) <= 0:
             break
     return found
 
@@ -74,9 +98,9 @@ def add_verdict(db: Db, mail_id: int, recipient: str, verdict: Verdict, note: st
 
 def raw_of(db: Db, mail_id: int | None) -> bytes | None:
     """None once the mail's text is erased, and for a mail that was set aside, which would crash its reader again."""
-    statement = "SELECT raw FROM mails JOIN bodies ON mail_id = id WHERE id = ? AND state = 'judged'"
+    statement = "SELECT id FROM mails JOIN bodies ON mail_id = id WHERE id = ? AND state = 'judged'"
     row = db.execute(statement, (mail_id,)).fetchone()
-    return row["raw"] if row else None
+    return _body(db, row["id"]) if row else None
 
 
 def topics_that_paged(db: Db, mail_id: int, recipient: str) -> list[str]:

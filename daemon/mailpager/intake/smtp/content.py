@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Sequence
 from tempfile import SpooledTemporaryFile
+from typing import IO
 
 MEMORY_BYTES = 64 * 2**10  # a larger mail waits on disk, so that slow clients hold no memory
 CRLF = b"\r\n"
@@ -72,7 +73,8 @@ class Content:
         except OSError as error:
             self._failure = error
 
-    def read(self) -> bytes:
+    def finished(self) -> IO[bytes]:
+        """The file, placed at the start of the mail."""
         if self._failure:
             raise self._failure
         self._file.seek(self._start)
@@ -84,7 +86,7 @@ class Content:
         self._file.seek(start - len(above))
         self._file.write(above)
         self._file.seek(start - len(above))
-        return self._file.read()
+        return self._file
 
     def close(self) -> None:
         with contextlib.suppress(OSError):  # closing flushes, and the disk may be full

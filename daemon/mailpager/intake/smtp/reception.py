@@ -80,10 +80,10 @@ class Reception:
             return "552 5.3.4 The mail is too large"
         try:
             if content.on_disk:
-                async with self._one_large_mail:
-                    await self._inbox.accept(await asyncio.to_thread(content.read), recipients, self.section)
+                async with self._one_large_mail:  # so that small mail is stored in between
+                    await self._inbox.accept(await asyncio.to_thread(content.finished), recipients, self.section)
             else:
-                await self._inbox.accept(content.read(), recipients, self.section)
+                await self._inbox.accept(content.finished().read(), recipients, self.section)
         except Exception as error:
             if self._store_failure != repr(error):
                 log.error("%s: can't store mail (%s), so senders must try again. Check the disk.", self.section, error)
