@@ -3,8 +3,9 @@
 import logging
 
 from mailpager import gsm
+from mailpager.backoff import backoff
 from mailpager.config.root import DeliverySettings
-from mailpager.delivery.routes import backoff
+from mailpager.delivery.routes import LONGEST_BACKOFF_SECONDS
 from mailpager.delivery.transport import Outcome, Result
 from mailpager.phone import masked
 from mailpager.store import attempts, queue
@@ -54,7 +55,8 @@ def _after_refusal(db: Db, sms: Outgoing, result: Result, settings: DeliverySett
     if refusals >= FEWEST_REFUSALS_TO_GIVE_UP and now - attempts.of_sms(db, sms.id)[-refusals].started >= patience:
         fail(db, sms, f"refused {refusals} times ({result.detail})", now)
     else:
-        queue.update(db, sms.id, state=State.QUEUED, refusals=refusals, due=now + backoff(refusals))
+        due = now + backoff(refusals + 1, LONGEST_BACKOFF_SECONDS)
+        queue.update(db, sms.id, state=State.QUEUED, refusals=refusals, due=due)
 
 
 def recover(db: Db, settings: DeliverySettings, now: float) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from mailpager.backoff import backoff
 from mailpager.delivery.transport import Health, Outcome, Result, Transport
 
 BENCH_SECONDS = 300
@@ -11,10 +12,6 @@ LONGEST_BACKOFF_SECONDS = 60
 NUMBERS_TO_BENCH, NUMBERS_TO_PAUSE = 2, 5
 REFUSALS_TO_FALL_BACK = 3
 STARTING = Health(False, "it is starting")
-
-
-def backoff(failures: int) -> float:
-    return float(min(2 ** min(failures, 10), LONGEST_BACKOFF_SECONDS))
 
 
 @dataclass(eq=False)
@@ -65,7 +62,7 @@ class Route:
         if result.outcome is not Outcome.REFUSED or len(self.refused_numbers) >= NUMBERS_TO_BENCH:
             self.bench(now)
         if result.outcome is Outcome.UNAVAILABLE:
-            self.paused_until = now + backoff(self.failures - 1)
+            self.paused_until = now + backoff(self.failures, LONGEST_BACKOFF_SECONDS)
         elif len(self.refused_numbers) >= NUMBERS_TO_PAUSE:
             # Short, since a good number may be next in line behind several dead ones.
             self.paused_until = now + 1

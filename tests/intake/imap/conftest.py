@@ -2,6 +2,7 @@ import uuid
 
 import pytest
 
+from mailpager import backoff
 from mailpager.intake.imap import watcher
 from tests.support.dovecot import Dovecot
 from tests.support.imap_relay import Relay
@@ -10,7 +11,7 @@ from tests.support.pymap import Pymap
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(watcher, "FIRST_RETRY_SECONDS", 0.02)
+    monkeypatch.setattr(backoff, "FIRST_SECONDS", 0.02)
     monkeypatch.setattr(watcher, "LONGEST_RECONNECT_SECONDS", 0.2)
     monkeypatch.setattr(watcher, "LONGEST_RETRY_SECONDS", 0.2)
 

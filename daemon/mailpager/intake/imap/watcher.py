@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
+from mailpager.backoff import backoff
 from mailpager.config.intake import ImapSettings
 from mailpager.intake.imap.account import Account, CommandRefused, Fetched, LoginRefused, MailboxError
 from mailpager.intake.imap.position import Position, at_first_marks, at_new_mail, renumbered
@@ -19,7 +20,6 @@ log = logging.getLogger(__name__)
 
 RENEW_IDLE_SECONDS = 240.0  # Microsoft 365 goes silent on a longer IDLE
 SHORTEST_WAIT_SECONDS = 0.05  # against a server that always has news
-FIRST_RETRY_SECONDS = 1.0
 LONGEST_RECONNECT_SECONDS = 30.0
 LONGEST_RETRY_SECONDS = 300.0  # of a refused login or mail; providers lock out those who hammer
 FAILURES_BEFORE_HEADERS_ONLY = 5
@@ -44,10 +44,6 @@ async def watch_account(
     finally:
         with contextlib.suppress(LookupError):  # the scheduler may have stopped first
             job.remove()
-
-
-def _backoff(failures: int, longest: float) -> float:
-    return min(FIRST_RETRY_SECONDS * 2.0 ** min(failures - 1, 20), longest)
 
 
 @dataclass(slots=True)
@@ -87,7 +83,7 @@ class _FolderWatcher:
             except Exception as error:
                 await self._report(f"can't store its mail ({error}), which waits on the server. Check the disk.")
             self._failures += 1
-            await asyncio.sleep(_backoff(self._failures, longest))
+            await asyncio.sleep(backoff(self._failures, longest))
 
     async def _follow_one_connection(self) -> None:
         self._account = Account(self._settings)
@@ -155,7 +151,7 @@ class _FolderWatcher:
         retry = self._retries.setdefault(uid, _Retry())
         retry.failures += 1
         retry.broke_connection = broke_connection
-        retry.due = time.monotonic() + _backoff(retry.failures, LONGEST_RETRY_SECONDS)
+        retry.due = time.monotonic() + backoff(retry.failures, LONGEST_RETRY_SECONDS)
         if uid not in self._position.owed:
             log.warning("%s: can't fetch the mail with UID %d now. It will be tried again.", self._name, uid)
             await self._advance(self._position.owing(uid))
