@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo, available_timezones
@@ -50,9 +51,14 @@ def _address(typed: str) -> str:
     return typed
 
 
+@cache
+def _zone_names() -> dict[str, str]:
+    """Listing them opens some 600 files."""
+    return {name.lower(): name for name in available_timezones()}
+
+
 def _zone(typed: str) -> str:
-    name = next((name for name in available_timezones() if name.lower() == typed.strip().lower()), None)
-    if name is None:
+    if (name := _zone_names().get(typed.strip().lower())) is None:
         raise ValueError(f'{typed!r} isn\'t a time zone. Use a name such as "Europe/Berlin".')
     return name
 
