@@ -4,7 +4,7 @@ import pytest
 
 from mailpager import retraining
 from mailpager.config.file import load_config
-from mailpager.learning import teaching
+from mailpager.learning import editing
 from mailpager.store import doorbell, marks, notes
 from mailpager.store.marks import ANY_TOPIC
 from tests.support.web import JAMMED, LIKE_JAMMED, LIKE_SALE, SALE, STOPPED, Site, raw
@@ -53,7 +53,7 @@ def test_the_daemon_is_rung_only_for_a_new_list(site):
 def test_what_was_undone_stays_undone_when_another_topic_gets_a_mark(site):
     site.mark("pumps", False, raw(SALE))
     retrain(site)
-    teaching.undo(load_config(site.config), "pumps")
+    editing.undo(site.topics, "pumps")
     site.mark("gates", True, raw(JAMMED))
     assert retrain(site) == {"gates": True, "pumps": False}
     assert site.judged(LIKE_SALE).verdict.urgent

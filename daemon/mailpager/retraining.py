@@ -10,6 +10,7 @@ from pathlib import Path
 from mailpager.config.root import Config
 from mailpager.learning import teaching
 from mailpager.learning.marks import Mark
+from mailpager.learning.progress import Progress, quietly
 from mailpager.learning.teaching import Outcome
 from mailpager.mail.reader import read
 from mailpager.pipeline import Pipeline
@@ -21,16 +22,17 @@ from mailpager.topics.verdict import Verdict
 NO_MARKS = "There are no marks to learn from"
 
 
-def retrain(config: Config) -> dict[str, Outcome]:
+def retrain(config: Config, progress: Progress = quietly) -> dict[str, Outcome]:
     """What became of each topic that has marks. A running daemon is told of each new list."""
     with latest_store(config.state_dir) as db, _one_at_a_time(config.state_dir):
         pipeline = Pipeline(config)
         outcomes = {}
-        for topic, its_marks in sorted(_by_topic(pipeline, marks.every(db)).items()):
+        by_topic = _by_topic(pipeline, progress(marks.every(db), "Loading marks"))
+        for topic, its_marks in sorted(by_topic.items()):
             if topic not in pipeline.library().names():
                 outcomes[topic] = Outcome(False, f"{topic} is no longer a topic, so its marks are passed over")
                 continue
-            outcomes[topic] = teaching.retrain(config, topic, its_marks)
+            outcomes[topic] = teaching.retrain(config, topic, its_marks, progress)
             if outcomes[topic].replaced:
                 doorbell.ring(config.state_dir, doorbell.TOPICS_CHANGED)
     return outcomes

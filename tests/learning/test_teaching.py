@@ -6,9 +6,10 @@ import pytest
 from mailpager.config.root import Config
 from mailpager.errors import UserError
 from mailpager.learning.adapting import adapt
+from mailpager.learning.editing import set_threshold, undo
 from mailpager.learning.learners import LEARNERS
 from mailpager.learning.marks import Mark
-from mailpager.learning.teaching import retrain, set_threshold, undo
+from mailpager.learning.teaching import retrain
 from mailpager.topics.library import Library
 from tests.support.topics import bee_texts, mail, marks_of, shipped
 
@@ -69,7 +70,7 @@ def test_a_list_that_does_worse_on_held_back_marks_is_not_taken(config):
 def test_what_was_undone_is_not_learned_again(config):
     marks = [Mark(NOISY, False)]
     retrain(config, "incidents", marks)
-    undo(config, "incidents")
+    undo(config.topics_folder, "incidents")
     assert topic(config).origin == "shipped"
     assert not retrain(config, "incidents", marks).replaced
     assert retrain(config, "incidents", [*marks, Mark(mail("Hive 3 has swarmed"), True)]).replaced
@@ -89,16 +90,16 @@ def test_a_typed_topic_learns_too(config):
 
 def test_the_threshold_moves_in_every_language_and_can_be_undone(config):
     high = max(topic(config).score(one) for one in (OUTAGE, GERMAN_OUTAGE)) + 0.1
-    set_threshold(config, "incidents", high)
+    set_threshold(config.topics_folder, topic(config), high)
     assert topic(config).threshold == pytest.approx(high, abs=0.001)
     assert not any(map(topic(config).pages_for, (OUTAGE, GERMAN_OUTAGE)))
-    undo(config, "incidents")
+    undo(config.topics_folder, "incidents")
     assert topic(config).pages_for(OUTAGE)
 
 
 def test_there_is_nothing_to_undo_at_first(config):
     with pytest.raises(UserError, match="no change to undo"):
-        undo(config, "incidents")
+        undo(config.topics_folder, "incidents")
 
 
 def test_trained_files_belong_to_the_owner_of_the_state_folder_whatever_the_umask(config):

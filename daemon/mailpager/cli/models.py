@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mailpager import models
+from mailpager.cli.progress import shown_progress
 from mailpager.language import shipped_languages
 
 commands = typer.Typer()
@@ -27,5 +28,6 @@ def install(
         if present:
             print(f"{language}: already in {present}")
         else:
-            print(f"{language}: installing {models.model_name(language)} ...", flush=True)
-            print(f"{language}: installed in {models.install(language, source)}")
+            with shown_progress(f"{language}: installing {models.model_name(language)}"):
+                folder = models.install(language, source)
+            print(f"{language}: installed in {folder}", flush=True)

@@ -1,19 +1,26 @@
 """`mailpager preview`"""
 
 import json
+import os
+import stat
+import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from mailpager.cli.options import AsJson, ForRecipient
+from mailpager.cli.progress import shown_progress
+from mailpager.learning.progress import quietly
 from mailpager.printable import printable
 from mailpager.records import reason_lines
 
 if TYPE_CHECKING:
-    from mailpager.pipeline import Judged
+    from mailpager.pipeline import Judged, Pipeline
 
 commands = typer.Typer()
 
@@ -34,28 +41,33 @@ def preview(
     max_level: Annotated[int | None, typer.Option(metavar="N", help="The highest level of cutting, 0 to 6.")] = None,
 ) -> None:
     """Show the verdict and the SMS for mail, and send nothing."""
-    from mailpager import models
-    from mailpager.config.file import load_config
-    from mailpager.config.root import Config
-    from mailpager.language import shipped_languages
     from mailpager.mailboxes import mails_in
-    from mailpager.pipeline import Pipeline
 
-    every_language = sorted(shipped_languages(), key=lambda language: language != "en")
-    settings = load_config(config) if config else Config(languages=tuple(every_language))
-    models.require(settings.languages)
-    given = {"method": method and method.value, "max_level": max_level}
-    overrides = {key: value for key, value in given.items() if value is not None}
-    pipeline = Pipeline(settings, overrides, shipped_only=config is None)
+    with shown_progress("Loading"):
+        pipeline = _pipeline(config, {"method": method and method.value, "max_level": max_level})
     reader = pipeline.reader(recipient)
-    for path in paths:
-        for source, raw in mails_in(path):
+    # Output that reaches the screen, also through a pipe, is its own progress, and a clock would garble it.
+    to_file = stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    with shown_progress("Previewing", in_logs=False) if to_file else nullcontext(quietly) as progress:
+        for source, raw in progress(chain.from_iterable(map(mails_in, paths)), "Mails"):
             (judged,) = pipeline.run(raw, [reader])
             sms = judged.sms.text if force or judged.verdict.urgent else None
             if as_json:
                 print(json.dumps(_as_record(source, judged, sms)))
             else:
                 _show(source, judged, sms)
+
+
+def _pipeline(config: Path | None, sms_options: dict[str, Any]) -> "Pipeline":
+    from mailpager import models
+    from mailpager.config.file import load_config
+    from mailpager.config.root import Config, every_language
+    from mailpager.pipeline import Pipeline
+
+    settings = load_config(config) if config else Config(languages=every_language())
+    models.require(settings.languages)
+    overrides = {key: value for key, value in sms_options.items() if value is not None}
+    return Pipeline(settings, overrides, shipped_only=config is None)
 
 
 def _as_record(source: str, judged: "Judged", sms: str | None) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from operator import length_hint
 
 from mailpager.learning.progress import Progress, Step, quietly
@@ -37,6 +38,16 @@ def shown_progress(job: str, in_logs: bool = True) -> Iterator[Progress]:
     clock.add_task(job, total=None)
     with Live(Group(clock, stages), console=console, transient=True, redirect_stdout=False):
         yield counted
+
+
+def each_awaited(job: str, results: Iterator[Step]) -> Iterator[Step]:
+    """For results that are printed as they come: the clock runs only between them."""
+    while True:
+        with shown_progress(job):
+            coming = list(islice(results, 1))
+        if not coming:
+            return
+        yield from coming
 
 
 def _in_lines(steps: Iterable[Step], label: str) -> Iterable[Step]:

@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from mailpager.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, ForRecipient
+from mailpager.cli.progress import shown_progress
 from mailpager.errors import UserError
+from mailpager.records import delivery_lines
 
 commands = typer.Typer()
 
@@ -35,17 +37,18 @@ def send(
 ) -> None:
     """Send a test SMS, with or without a running daemon."""
     from mailpager import gsm
-    from mailpager.config.file import load_config
-    from mailpager.pipeline import Pipeline
-    from mailpager.records import delivery_lines
-    from mailpager.service.single_send import send_test
 
     text = gsm.fold(text, keep_scripts=gsm.needs_ucs2(text)).strip()
     if not text or gsm.parts(text) > MOST_TEST_PARTS:
         raise UserError(f"the text must have something to show, and fit {MOST_TEST_PARTS} SMS. Change it.")
-    pipeline = Pipeline(load_config(config))
-    pipeline.config.require_recipients()
-    record = send_test(pipeline, pipeline.reader(recipient), text)
+    with shown_progress("Sending"):
+        from mailpager.config.file import load_config
+        from mailpager.pipeline import Pipeline
+        from mailpager.service.single_send import send_test
+
+        pipeline = Pipeline(load_config(config))
+        pipeline.config.require_recipients()
+        record = send_test(pipeline, pipeline.reader(recipient), text)
     print(json.dumps(record) if as_json else "\n".join(delivery_lines(record)))
     if record["state"] not in ("sent", "delivered"):
         raise UserError("the SMS is not known to have gone out. `mailpager doctor` says why.")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mailpager.cli.options import DEFAULT_CONFIG, ConfigFile
+from mailpager.cli.progress import each_awaited
 from mailpager.printable import printable
 
 commands = typer.Typer()
@@ -55,7 +56,7 @@ def doctor(config: ConfigFile = DEFAULT_CONFIG) -> None:
     from mailpager.setup.doctor import examine
 
     failures = 0
-    for finding in examine(config):
+    for finding in each_awaited("Checking", examine(config)):
         failures += finding.grade == "FAIL"
         grade = typer.style(finding.grade.ljust(4), fg=COLOURS[finding.grade])
         for line in finding.text.splitlines():

@@ -1,12 +1,12 @@
 """`mailpager topics`"""
 
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mailpager.cli.options import DEFAULT_CONFIG, AsJson
+from mailpager.cli.options import AsJson, OptionalConfig, config_or_default
+from mailpager.cli.progress import shown_progress
 from mailpager.errors import UserError
 from mailpager.printable import printable
 
@@ -15,11 +15,6 @@ if TYPE_CHECKING:
     from mailpager.topics.topic import Topic
 
 commands = typer.Typer()
-
-OptionalConfig = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help=f"By default {DEFAULT_CONFIG}. With no config, your topics are in ./topics."),
-]
 
 
 @commands.command()
@@ -32,42 +27,41 @@ def topics(
     as_json: AsJson = False,
 ) -> None:
     """List the topics, show one, move its threshold, or undo its last change."""
-    from mailpager.topics.library import Library
-
     settings = config_or_default(config)
     if undo or threshold is not None:
         _change(settings, name, threshold, undo)
-        return
-    library = Library(settings.languages, settings.topics_folder, settings.topics)
-    if name:
-        _show(library.topic(name), language, as_json)
+    elif name:
+        _show(_load(settings, name)[0], language, as_json)
     elif as_json:
-        print(json.dumps([_summary(library.topic(name)) for name in library.names()]))
+        print(json.dumps([_summary(topic) for topic in _load(settings)]))
     else:
+        rows = [_summary(topic) for topic in _load(settings)]
         typer.echo(f"{'TOPIC':<16}{'ORIGIN':<9}{'LANGUAGES':<11}{'ENTRIES':>7}  ABOUT")
-        for row in (_summary(library.topic(name)) for name in library.names()):
+        for row in rows:
             line = f"{row['name']:<15} {row['origin']:<9}{' '.join(row['languages']):<11}{row['entries']:>7}"
             typer.echo(printable(f"{line}  {row['about']}").rstrip())
 
 
-def config_or_default(path: Path | None) -> "Config":
-    from mailpager.config.file import load_config
-    from mailpager.config.root import Config
+def _load(config: "Config", *names: str) -> list["Topic"]:
+    """With no names, all."""
+    from mailpager.topics.library import Library
 
-    return load_config(path or DEFAULT_CONFIG) if path or DEFAULT_CONFIG.exists() else Config(state_dir=Path.cwd())
+    with shown_progress("Reading the lists"):
+        library = Library(config.languages, config.topics_folder, config.topics)
+        return [library.topic(name) for name in names or library.names()]
 
 
 def _change(config: "Config", name: str | None, threshold: float | None, undo: bool) -> None:
-    from mailpager.learning import teaching
+    from mailpager.learning import editing
     from mailpager.store import doorbell
 
     if not name or (undo and threshold is not None):
         raise UserError("name one topic and one change, such as `mailpager topics --undo incidents`.")
     if threshold is None:
-        teaching.undo(config, name)
+        editing.undo(config.topics_folder, name)
         typer.echo(f"{name} is as it was before its last change.")
     else:
-        teaching.set_threshold(config, name, threshold)
+        editing.set_threshold(config.topics_folder, _load(config, name)[0], threshold)
         typer.echo(f"{name} now pages from a score of {threshold:g}.")
     doorbell.ring(config.state_dir, doorbell.TOPICS_CHANGED)
 

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from mailpager.cli.options import AsJson
+from mailpager.cli.options import AsJson, OptionalConfig, config_or_default
 from mailpager.cli.progress import shown_progress
-from mailpager.cli.topics import OptionalConfig, config_or_default
 from mailpager.errors import UserError
 from mailpager.learning.progress import Progress
 
@@ -97,13 +96,11 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure by ten-fold cross-validation how well a topic can be learned from marks."""
-    from mailpager.language import shipped_languages
-
-    languages = sorted(shipped_languages(), key=lambda language: language != "en")
     with shown_progress("Evaluating") as progress:
+        from mailpager.config.root import every_language
         from mailpager.learning.training import Trainer
 
-        recipe = _recipe(weights, threshold_rule)
+        recipe, languages = _recipe(weights, threshold_rule), every_language()
         marks = _read_marks(marks_files, relevant, irrelevant, languages, progress)
         evaluation = Trainer(marks, recipe, languages, progress).evaluate(progress)
     if as_json:

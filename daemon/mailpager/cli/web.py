@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from mailpager.cli.options import DEFAULT_CONFIG, ConfigFile
+from mailpager.cli.progress import shown_progress
 
 commands = typer.Typer()
 
@@ -15,8 +16,12 @@ def web(
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="On loopback; 0 takes a free one.")] = 8725,
 ) -> None:
     """Serve the page that shows why mail paged, and teaches the topics."""
-    from mailpager.service.logs import start_logging
-    from mailpager.web.server import serve
+    with shown_progress("Loading"):
+        from mailpager.service.logs import start_logging
+        from mailpager.web.desk import Desk
+        from mailpager.web.server import serve
 
+        desk = Desk(config)
+        desk.load_parsers()
     start_logging()
-    serve(config, port)
+    serve(desk, port)

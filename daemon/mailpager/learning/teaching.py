@@ -1,14 +1,13 @@
-"""What the daemon and the web page do to a user's topics: retrain, undo, and move the threshold."""
+"""Teaches a topic the marks that it hasn't learned yet, unless that would make it worse."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from mailpager.config.root import Config
-from mailpager.errors import UserError
 from mailpager.learning.adapting import adapt
 from mailpager.learning.folds import Figures
 from mailpager.learning.marks import Mark
+from mailpager.learning.progress import Progress, quietly
 from mailpager.learning.shelf import Shelf
 from mailpager.topics.library import Library
 from mailpager.topics.topic import Topic
@@ -25,9 +24,10 @@ class Outcome:
     after: Figures | None = None  # on held-back marks
 
 
-def retrain(config: Config, topic: str, marks: Iterable[Mark]) -> Outcome:
+def retrain(config: Config, topic: str, marks: Iterable[Mark], progress: Progress = quietly) -> Outcome:
     """Give it all the topic's marks each time, oldest first. Each is learned once, so that what is undone stays so."""
-    current, shelf = _open(config, topic)
+    current = Library(config.languages, config.topics_folder, config.topics).topic(topic)
+    shelf = Shelf(config.topics_folder, current.name)
     latest = {mark.fingerprint: mark for mark in marks}
     keyed = {f"{fingerprint}{'+' if mark.relevant else '-'}": mark for fingerprint, mark in latest.items()}
     learned = shelf.learned()
@@ -39,9 +39,10 @@ def retrain(config: Config, topic: str, marks: Iterable[Mark]) -> Outcome:
         shelf.note_learned(keyed)
         return Outcome(False, f"{current.name} already agrees with its new marks")
     # Earlier marks that the lists get right hold them in place.
-    anchors = [mark for key, mark in keyed.items() if key in learned and current.pages_for(mark.mail) == mark.relevant]
+    earlier = progress([mark for key, mark in keyed.items() if key in learned], "Judging earlier marks")
+    anchors = [mark for mark in earlier if current.pages_for(mark.mail) == mark.relevant]
     weight = max(1.0, LEAST_NEW_WEIGHT / len(new))
-    adapted = adapt(current, [replace(mark, weight=weight) for mark in new] + anchors)
+    adapted = adapt(current, [replace(mark, weight=weight) for mark in new] + anchors, progress=progress)
     if not adapted.no_worse:
         message = f"{current.name} stays as it is: the new list did worse on held-back marks"
         return Outcome(False, message, adapted.before, adapted.after)
@@ -51,28 +52,7 @@ def retrain(config: Config, topic: str, marks: Iterable[Mark]) -> Outcome:
     return Outcome(True, message, adapted.before, adapted.after)
 
 
-def undo(config: Config, topic: str) -> None:
-    Shelf(config.topics_folder, topic).undo()
-
-
-def set_threshold(config: Config, topic: str, threshold: float) -> None:
-    """Sets `Topic.threshold`. The lists of the other languages move by as much."""
-    if not math.isfinite(threshold) or abs(threshold) >= 1e6:
-        raise UserError(f"{threshold} can't be a threshold. Give a number near the topic's present one.")
-    current, shelf = _open(config, topic)
-    shift = threshold - current.threshold
-    shelf.save(
-        replace(words, threshold=words.threshold + shift, passage_threshold=words.passage_threshold + shift)
-        for words in current.lists
-    )
-
-
 def _is_clearly_right(topic: Topic, mark: Mark) -> bool:
     """Whichever way a recipient leans."""
     match = topic.match(mark.mail)
     return match.margin >= match.words.lean if mark.relevant else match.margin < -match.words.lean
-
-
-def _open(config: Config, name: str) -> tuple[Topic, Shelf]:
-    topic = Library(config.languages, config.topics_folder, config.topics).topic(name)
-    return topic, Shelf(config.topics_folder, topic.name)

@@ -5,6 +5,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
+from mailpager import models
+from mailpager.compose.composer import warm_up
 from mailpager.config.file import load_config
 from mailpager.config.root import Config
 from mailpager.pipeline import Pipeline
@@ -31,6 +33,11 @@ class Desk:
     @property
     def config(self) -> Config:
         return self.pipeline.config
+
+    def load_parsers(self) -> None:
+        """So that the first page doesn't wait for them."""
+        models.require(self.config.languages)
+        self.thread.submit(warm_up, self.config.languages).result()
 
     def refresh(self) -> None:
         """Takes up what the daemon, an editor or the last request has changed."""

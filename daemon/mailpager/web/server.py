@@ -5,12 +5,9 @@ import secrets
 import socket
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import uvicorn
 
-from mailpager import models
-from mailpager.compose.composer import warm_up
 from mailpager.errors import UserError
 from mailpager.web.app import build_app
 from mailpager.web.desk import Desk
@@ -18,12 +15,10 @@ from mailpager.web.desk import Desk
 LOOPBACK = "127.0.0.1"
 
 
-def serve(config_path: Path, port: int) -> None:
-    desk = Desk(config_path)
-    languages = desk.config.languages
-    models.require(languages)
+def serve(desk: Desk, port: int) -> None:
     with _listen(port) as listener, suppress(KeyboardInterrupt):
-        desk.thread.submit(warm_up, languages).result()
+        # asyncio sets this only on sockets that it made. Without it, each page waits 40 ms for a delayed ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         # The access log would hold the token.
         settings = uvicorn.Config(

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from mailpager import retraining
 from mailpager.errors import UserError
-from mailpager.learning import teaching
+from mailpager.learning import editing
 from mailpager.store import doorbell, marks
 from mailpager.topics.wordlist import WordList
 from mailpager.web import sampling, slider
@@ -73,16 +73,17 @@ def retrain(desk: Desk) -> Response:
 
 
 def set_threshold(desk: Desk, name: str, threshold: float, recipient: str | None = None) -> Response:
+    topic = desk.pipeline.library().topic(name)
     # Saving the same again would leave undo nothing to take back.
-    if threshold != round(desk.pipeline.library().topic(name).threshold, 4):
-        teaching.set_threshold(desk.config, name, threshold)
+    if threshold != round(topic.threshold, 4):
+        editing.set_threshold(desk.config.topics_folder, topic, threshold)
         _changed(desk, Notice(f"{name} now pages from a score of {threshold:.2f}", undo=name))
     return go_to("topics", name, recipient=recipient)
 
 
 def undo(desk: Desk, name: str) -> Response:
     try:
-        teaching.undo(desk.config, name)
+        editing.undo(desk.config.topics_folder, name)
         _changed(desk, Notice(f"{name} is as it was before its last change"))
     except UserError as error:
         desk.notices.append(Notice(str(error)))
