@@ -29,7 +29,7 @@ ALONE: list[Row] = [
     *(latency.smtp_latency, latency.imap_latency, latency.burst),
     *(throughput.accepted, throughput.backlog),
     *(cpu.judge_cpu, cpu.compose_cpu, footprint.memory),
-    *(commands.startup, commands.big_history),
+    commands.commands_and_pages,
     *(learning.backtest, learning.train),
     *(crowds.recipients, crowds.imap_accounts, crowds.smtp_attachment, crowds.imap_attachment),
 ]

@@ -22,6 +22,8 @@ class Sizes:
     memory_mails: int = 100_000
     command_runs: int = 5
     history_rows: int = 1_000_000
+    list_entries: int = 100_000
+    stored_marks: int = 10_000
     backtest_mails: int = 50_000
     passages: int = 100_000
     recipients: int = 1000
@@ -34,8 +36,8 @@ class Sizes:
 
 
 FULL = Sizes()
-# At full size, these three alone take longer than all the rest.
-USUAL = replace(FULL, memory_mails=10_000, backtest_mails=5000, passages=10_000)
+# At full size, these alone take longer than all the rest.
+USUAL = replace(FULL, memory_mails=10_000, backtest_mails=5000, passages=10_000, list_entries=10_000, stored_marks=1000)
 QUICK = Sizes(
     latency_sms=2,
     default_peers=False,
@@ -46,6 +48,8 @@ QUICK = Sizes(
     memory_mails=400,
     command_runs=1,
     history_rows=20_000,
+    list_entries=1000,
+    stored_marks=100,
     backtest_mails=200,
     passages=500,
     recipients=50,

@@ -20,7 +20,8 @@ class Timing(NamedTuple):
     longest_silence: float
 
 
-def timed(*arguments: str | Path) -> Timing:
+def timed(*arguments: str | Path, until: bytes = b"") -> Timing:
+    """A server is timed `until` it has printed that."""
     screen, far_end = os.openpty()
     moments, shown = [time.monotonic()], b""
     deadline = moments[0] + LONGEST_RUN_SECONDS
@@ -32,9 +33,11 @@ def timed(*arguments: str | Path) -> Timing:
             while (left := deadline - time.monotonic()) > 0 and select.select([screen], [], [], left)[0]:
                 shown = shown[-1000:] + os.read(screen, 2**16)
                 moments.append(time.monotonic())
+                if until and until in shown:
+                    break
             process.kill()
     moments.append(time.monotonic())
     os.close(screen)
-    if process.returncode:
+    if process.returncode and not (until and until in shown):
         raise RuntimeError(f"{process.args!r} ended with {process.returncode}: {shown.decode(errors='replace')}")
     return Timing(moments[-1] - moments[0], max(later - earlier for earlier, later in pairwise(moments)))

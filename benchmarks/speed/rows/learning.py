@@ -1,18 +1,12 @@
 """The long commands, with which a user learns to trust a topic, or teaches one."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.pager import Pager
 from benchmarks.speed.report import Figure, Target, growth
 from benchmarks.speed.terminal import Timing, timed
-
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
-# Only the time of training is measured, so any rule that a learner can find will do for the marks.
-_RELEVANT = re.compile(r"meet|call|\d:\d\d|day\b", re.IGNORECASE)
 
 
 def backtest(bench: Bench) -> Iterator[Figure]:
@@ -29,8 +23,7 @@ def backtest(bench: Bench) -> Iterator[Figure]:
 def train(bench: Bench) -> Iterator[Figure]:
     def run(count: int) -> Timing:
         folder = bench.folder()
-        passages = (text for _, body in bench.corpus.texts() for text in _SENTENCE_END.split(body) if text.strip())
-        marks = ({"text": text, "relevant": bool(_RELEVANT.search(text))} for text in islice(passages, count))
+        marks = ({"text": text, "relevant": relevant} for text, relevant in bench.corpus.marked_passages(count))
         (folder / "marks").write_text("\n".join(map(json.dumps, marks)))
         return timed("train", "plans", "--marks", folder / "marks", "--config", Pager(folder).config)
 
