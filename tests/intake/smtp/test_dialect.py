@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.smtp_client import ENVELOPE, MAIL, serving
@@ -29,6 +31,25 @@ async def test_an_odd_sender_is_taken_and_stays_inside_its_header(command, sende
         for line in (command, b"RCPT TO: Me@Example.org NOTIFY=NEVER", b"DATA", MAIL + b"."):
             await client.say(line)
     assert server.inbox.mails == [b"Return-Path: <%b>\r\nDelivered-To: Me@Example.org\r\n%b" % (sender, MAIL)]
+
+
+@pytest.mark.parametrize(("lmtp", "greeting"), [(False, b"EHLO client"), (True, b"LHLO client")])
+async def test_enhanced_status_codes_are_offered_and_open_every_reply(lmtp, greeting):
+    async with serving(lmtp, max_size="1 KB") as server:
+        client = await server.connect(greeting)
+        assert "250-ENHANCEDSTATUSCODES\r\n" in client.offers
+        assert not re.search(r"(?m)^250.\d\.\d\.\d", client.offers)
+        commands = (b"NOOP", b"HELP", b"NONSENSE", b"RCPT TO:<me@example.org>", b"MAIL FROM:<> SIZE=2000")
+        replies = [await client.say(command) for command in (*commands, b"MAIL FROM:<>", b"RSET")]
+        replies += [await client.send(), await client.say(b"QUIT")]
+    assert [reply for reply in replies if not re.fullmatch(r"(\d)\d\d \1\.\d+\.\d+ \D.*\n", reply)] == []
+
+
+async def test_a_mail_command_may_be_as_long_as_its_extensions_allow():
+    async with serving() as server:
+        client = await server.connect()
+        command = b"MAIL FROM:<%b@example.org> SIZE=70 AUTH=%b" % (b"a" * 64, b"+3D" * 160)
+        assert (await client.say(command)).startswith("250")
 
 
 async def test_a_line_of_any_length_is_taken():

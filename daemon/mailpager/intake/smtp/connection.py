@@ -168,7 +168,7 @@ class Connection(LenientSmtp):
         offers = [line for line in lines[:-1] if not line.startswith("250-AUTH")]
         if self.offers_login:
             offers += ["250-AUTH PLAIN LOGIN", "250-AUTH=PLAIN LOGIN"]  # the second for clients older than RFC 2554
-        return ["\r\n".join([*offers, "250 PIPELINING"])]
+        return ["\r\n".join([*offers, "250-ENHANCEDSTATUSCODES", "250 PIPELINING"])]  # LMTP needs both (RFC 2033, 5)
 
     async def _add_recipient(self, session: Session, envelope: Envelope, address: str, options: list[str]) -> str:
         if len(self.envelope.rcpt_tos) >= self._reception.settings.max_recipients:

@@ -2,11 +2,15 @@
 
 import functools
 import re
+from collections import defaultdict
+from typing import AnyStr
 
 from aiosmtpd.smtp import SMTP
 
 NULL_SENDER = "<>"
 NAMELESS = "unknown"
+LONGEST_COMMAND = 12288  # AUTH needs the most (RFC 4954, 4)
+_BARE_REPLY = re.compile(r"([245])\d\d (?!\d\.\d)(\S*)")
 
 
 @functools.cache
@@ -26,13 +30,21 @@ NO_HANDLER = _NoHandler()
 
 
 class LenientSmtp(SMTP):
-    line_length_limit = 12288  # of a command; AUTH needs the most (RFC 4954, 4)
+    line_length_limit = command_size_limit = LONGEST_COMMAND
+    # aiosmtpd's own table allows 512 bytes, and each new connection undoes what EHLO has added to that.
+    command_size_limits = defaultdict(lambda: LONGEST_COMMAND)  # noqa: RUF012
     # Some printers quit at any other prompt.
     AuthLoginUsernameChallenge = "Username:"
     AuthLoginPasswordChallenge = "Password:"
 
     def __dir__(self) -> list[str]:
         return _commands_and_mechanisms()
+
+    async def push(self, status: AnyStr) -> None:
+        """All replies but the greetings have an enhanced code (RFC 2034, 4), which most of aiosmtpd's lack."""
+        if isinstance(status, str) and (bare := _BARE_REPLY.match(status)) and bare[2] != self.hostname:
+            status = f"{status[:4]}{bare[1]}.0.0 {status[4:]}"
+        await super().push(status)
 
     async def smtp_HELO(self, hostname: str) -> None:
         await super().smtp_HELO(hostname or NAMELESS)
