@@ -1,8 +1,11 @@
+import asyncio
 import threading
 
 import pytest
 
+from mailpager.errors import UserError
 from mailpager.intake.imap import account, watcher
+from mailpager.intake.imap.check import check_account
 from tests.support.dovecot import Dovecot
 from tests.support.imap_watching import mail, minutes_ago, until_subjects, watching
 from tests.support.modem import until
@@ -64,6 +67,25 @@ async def test_a_refused_login_is_reported_once_and_mail_that_came_meanwhile_is_
         await until_subjects(inbox, "meanwhile")
     (fault,) = inbox.faults
     assert "Check user and password" in fault
+
+
+async def test_no_password_goes_to_a_server_that_has_disabled_logins(pymap, relay):
+    relay.on_answer = lambda line: line.replace(b"AUTH=PLAIN", b"LOGINDISABLED")
+    with pytest.raises(UserError, match=r"takes no password.*security"):
+        await asyncio.to_thread(check_account, pymap.settings(port=relay.port))
+    assert not relay.count(b"LOGIN") + relay.count(b"AUTHENTICATE")
+
+
+async def test_a_login_that_fails_for_the_servers_own_trouble_is_not_blamed_on_the_password(pymap, relay):
+    def be_unavailable(line):
+        if b"AUTHENTICATE" not in line:
+            return line
+        relay.tell_client(line.split()[0] + b" NO [UNAVAILABLE] Temporary authentication failure\r\n")
+        return b""
+
+    relay.on_command = be_unavailable
+    with pytest.raises(UserError, match=r"can't check logins for now"):
+        await asyncio.to_thread(check_account, pymap.settings(port=relay.port))
 
 
 @pytest.mark.parametrize("offered", [False, True])

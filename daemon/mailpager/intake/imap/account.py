@@ -124,12 +124,19 @@ class Account:
                 self._client.oauth2_login(user, secret)
             elif self._client.has_capability("AUTH=PLAIN") or not (user + secret).isascii():  # LOGIN is ASCII only
                 self._client.plain_login(user, secret)
+            elif self._client.has_capability("LOGINDISABLED"):  # RFC 3501, 6.2.3
+                raise LoginRefused(
+                    'the server takes no password on this connection. Set security to "tls" or "starttls", '
+                    "or give a token."
+                )
             else:
                 self._client.login(user, secret)
         except LoginError as error:
             if isinstance(error.__context__, Client.AbortError):
                 raise error.__context__ from None
             answer = _quoted(LoginError(str(error).replace(secret, "...")))
+            if "[UNAVAILABLE]" in answer:  # RFC 5530, 3
+                raise MailboxError(f"the server can't check logins for now ({answer}). See its log.") from None
             remedy = (
                 "Check user, and that the token's command prints a fresh access token"
                 if self._settings.token
