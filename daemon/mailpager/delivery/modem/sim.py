@@ -17,7 +17,8 @@ _SIM_ERRORS = {  # 9.2.1
     "14": "the SIM is still starting. Wait a moment.",
     "15": "the modem doesn't accept this SIM. Try it in a phone.",
 }
-_REGISTERED = {"1": "home network", "5": "roaming", "6": "home network", "7": "roaming"}  # 7.2
+# 7.2: registered, registered for SMS only, and registered with "CSFB not preferred"
+_REGISTERED = dict.fromkeys(("1", "6", "9"), "home network") | dict.fromkeys(("5", "7", "10"), "roaming")
 _DENIED = "3"
 
 
