@@ -68,6 +68,15 @@ async def test_a_dead_modem_is_reported_by_mail_and_makes_no_stale_sms(make_page
     assert pager.texts == []
 
 
+async def test_the_mailed_report_is_7_bit_whatever_a_fault_quotes(make_pager, mail_host):
+    kept, monitoring = mail_host
+    pager = make_pager(PAGE_ALL, ACCOUNT + monitoring)
+    await StoredInbox(pager.runtime, "me@imap.example.org").mailbox_health("INBOX", 'no folder "Störung"')
+    await watch(pager, 1200)
+    assert kept[0].as_bytes().isascii()
+    assert "Störung" in kept[0].get_payload(decode=True).decode()
+
+
 async def test_a_failed_sms_is_reported_by_mail_once(make_pager, mail_host):
     kept, monitoring = mail_host
     pager = make_pager(PAGE_ALL, monitoring)

@@ -5,6 +5,7 @@ import logging
 import smtplib
 from dataclasses import dataclass, replace
 from datetime import datetime
+from email import policy
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from socket import gethostname
@@ -172,7 +173,7 @@ def _notify(db: Db, recipient: Recipient, text: str, now: float, breaks_through:
 
 
 def _send_mail(settings: MonitoringSettings, lines: list[str]) -> None:
-    message = EmailMessage()
+    message = EmailMessage(policy.default.clone(cte_type="7bit"))  # smtplib doesn't ask for 8BITMIME (RFC 6152)
     message["From"] = f"mailpager <{settings.mail_to}>"
     message["To"] = settings.mail_to
     message["Subject"] = f"mailpager on {gethostname()}: {' '.join(lines[0].split())[:80]}"
