@@ -69,6 +69,11 @@ def test_the_service_user_may_use_serial_ports(tmp_path):
     assert "'dialout'" in plan
 
 
+def test_only_a_mistake_in_the_config_keeps_the_daemon_down():
+    unit = (UNITS / "mailpager.service").read_text().splitlines()
+    assert {"Restart=always", "RestartPreventExitStatus=2", "OOMPolicy=continue"} <= set(unit)
+
+
 def test_a_stop_leaves_time_for_an_sms_of_three_slow_parts():
     seconds = int(re.search(r"TimeoutStopSec=(\d+)", (UNITS / "mailpager.service").read_text())[1])
     assert seconds > 3 * Timing().send

@@ -36,7 +36,7 @@ def test_a_port_in_use_and_a_second_daemon_are_refused(tmp_path):
         taken = daemon.command("run", "--dry-run")
     with daemon:
         second = daemon.command("run", "--dry-run")
-    assert (taken.returncode, second.returncode) == (2, 2)
+    assert (taken.returncode, second.returncode) == (os.EX_TEMPFAIL, os.EX_TEMPFAIL)  # so systemd tries again
     assert "smtp.listen" in taken.stderr
     assert "already running" in second.stderr
 

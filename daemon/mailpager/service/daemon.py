@@ -50,8 +50,14 @@ def prepare(config_path: Path, dry_run: bool) -> Pipeline:
 def run_daemon(config_path: Path, dry_run: bool) -> None:
     pipeline = prepare(config_path, dry_run)
     state_dir = pipeline.config.state_dir
-    with lock.hold(state_dir, dry_run), closing(Store(connect(store_path(state_dir, dry_run)))) as store:
-        asyncio.run(Daemon(config_path.absolute(), dry_run, Runtime(store, pipeline)).run())
+    try:
+        with lock.hold(state_dir, dry_run), closing(Store(connect(store_path(state_dir, dry_run)))) as store:
+            asyncio.run(Daemon(config_path.absolute(), dry_run, Runtime(store, pipeline)).run())
+    except UserError as error:
+        # The config is sound, so this may pass: at boot the address to listen on may not be up yet.
+        # After a mistake's exit status, systemd would never try again.
+        log.error("Can't start: %s", error)
+        raise SystemExit(os.EX_TEMPFAIL) from None
 
 
 def _wiring(config: Config) -> object:
