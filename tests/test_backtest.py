@@ -2,7 +2,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from mailpager.backtest import PastMail, mail_at_paths, mail_in_accounts, replay
+from mailpager.backtest.past_mail import PastMail, mail_at_paths, mail_in_accounts
+from mailpager.backtest.replay import replay
 from mailpager.config.root import Config
 from mailpager.errors import UserError
 from mailpager.pipeline import Pipeline

@@ -5,7 +5,21 @@ from io import TextIOWrapper
 
 import typer
 
-from mailpager.cli import backtest, inspect, models, preview, queue, retrain, run, setup, topics, train, web
+from mailpager.cli import (
+    backtest,
+    evaluate,
+    history,
+    models,
+    preview,
+    queue,
+    retrain,
+    run,
+    setup,
+    status,
+    topics,
+    train,
+    web,
+)
 from mailpager.errors import UserError
 
 app = typer.Typer(
@@ -15,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (setup, models, run, preview, backtest, inspect, queue, topics, train, retrain, web):
+for group in (setup, models, run, preview, backtest, status, history, queue, topics, train, evaluate, retrain, web):
     app.add_typer(group.commands)
 
 

@@ -14,7 +14,7 @@ from mailpager.learning.progress import Progress
 from mailpager.printable import printable
 
 if TYPE_CHECKING:
-    from mailpager.backtest import Backtest, Page
+    from mailpager.backtest.replay import Backtest, Page
 
 commands = typer.Typer()
 
@@ -47,7 +47,8 @@ def backtest(
 
 def _replayed(paths: list[str] | None, config: Path, name: str | None, weeks: int, progress: Progress) -> "Backtest":
     from mailpager import models
-    from mailpager.backtest import EARLIEST, mail_at_paths, mail_in_accounts, replay
+    from mailpager.backtest.past_mail import EARLIEST, mail_at_paths, mail_in_accounts
+    from mailpager.backtest.replay import replay
     from mailpager.config.file import load_config
     from mailpager.pipeline import Pipeline
 

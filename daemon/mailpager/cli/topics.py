@@ -26,7 +26,7 @@ def topics(
     config: OptionalConfig = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the topics, show one, move its threshold, or undo its last change."""
+    """List or show topics, move a threshold, or undo a change."""
     settings = config_or_default(config)
     if undo or threshold is not None:
         _change(settings, name, threshold, undo)

@@ -1,54 +1,28 @@
-"""`mailpager train` and `mailpager evaluate`"""
+"""`mailpager train`"""
 
-import json
-import sys
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from itertools import chain
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mailpager.cli.options import AsJson, OptionalConfig, config_or_default
+from mailpager.cli.evaluate import show_evaluation
+from mailpager.cli.learning_options import Irrelevant, MarksFiles, Relevant, Rule, Weights, read_marks, recipe_of
+from mailpager.cli.options import OptionalConfig, config_or_default
 from mailpager.cli.progress import shown_progress
 from mailpager.errors import UserError
-from mailpager.learning.progress import Progress
 
 if TYPE_CHECKING:
     from mailpager.config.root import Config
     from mailpager.learning.folds import Figures
     from mailpager.learning.marks import Mark
-    from mailpager.learning.training import Evaluation, Recipe
+    from mailpager.learning.training import Recipe
     from mailpager.topics.topic import Topic
     from mailpager.topics.wordlist import WordList
 
 commands = typer.Typer()
 
-ENOUGH_MARKS = 20
 ENTRIES_SHOWN = 15
-_ALIASES = {
-    "g²": "g2", "gsquared": "g2", "informationgain": "ig", "infogain": "ig", "naivebayes": "bayes", "nb": "bayes",
-    "logistic": "linear", "paper": "ratio",
-}  # fmt: skip
-
-MarksFiles = Annotated[
-    list[Path] | None, typer.Option("--marks", metavar="FILE", help='One {"text": "...", "relevant": true} a line.')
-]
-Relevant = Annotated[
-    list[str] | None, typer.Option(metavar="PATH", help="A folder, mbox file or Maildir of relevant mail.")
-]
-Irrelevant = Annotated[list[str] | None, typer.Option(metavar="PATH", help="The same, of irrelevant mail.")]
-Weights = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="linear (the default), bayes, ratio (published), g2 or ig (information gain)."),
-]
-Rule = Annotated[
-    Literal["f1", "difference"] | None,
-    typer.Option(
-        case_sensitive=False, help="f1 (the default), or difference: most relevant less irrelevant sentences."
-    ),
-]
 
 
 @commands.command()
@@ -69,11 +43,11 @@ def train(
     if is_shipped(name) and (fresh or threshold_rule):
         raise UserError(f"{name} is a shipped topic, which is only adapted. Choose another name to start anew.")
     with shown_progress("Loading") as progress:
-        recipe = _recipe(weights, threshold_rule)
+        recipe = recipe_of(weights, threshold_rule)
         library = Library(settings.languages, settings.topics_folder, settings.topics)
         anew = not is_shipped(name) and (fresh or weights or threshold_rule)
         known = library.topic(name) if name in library.names() and not anew else None
-        marks = _read_marks(marks_files, relevant, irrelevant, settings.languages, progress)
+        marks = read_marks(marks_files, relevant, irrelevant, settings.languages, progress)
     if known:
         _adapt(settings, known, marks, recipe)
     else:
@@ -84,30 +58,6 @@ def train(
         typer.echo(f"To be paged for it, add {name!r} to a recipient's topics and reload the daemon.")
     else:
         typer.echo("A daemon reads its topics from STATE_DIR/topics. With --config they are saved there.")
-
-
-@commands.command()
-def evaluate(
-    marks_files: MarksFiles = None,
-    relevant: Relevant = None,
-    irrelevant: Irrelevant = None,
-    weights: Weights = None,
-    threshold_rule: Rule = None,
-    as_json: AsJson = False,
-) -> None:
-    """Measure by ten-fold cross-validation how well a topic can be learned from marks."""
-    with shown_progress("Evaluating") as progress:
-        from mailpager.config.root import every_language
-        from mailpager.learning.training import Trainer
-
-        recipe, languages = _recipe(weights, threshold_rule), every_language()
-        marks = _read_marks(marks_files, relevant, irrelevant, languages, progress)
-        evaluation = Trainer(marks, recipe, languages, progress).evaluate(progress)
-    if as_json:
-        details = {"folds": evaluation.folds, "marks": len(marks), "weights": recipe.weights}
-        print(json.dumps({**asdict(evaluation.overall), "spread": asdict(evaluation.spread), **details}))
-    else:
-        _show_evaluation(evaluation)
 
 
 def _adapt(config: "Config", known: "Topic", marks: Sequence["Mark"], recipe: "Recipe") -> None:
@@ -131,15 +81,14 @@ def _learn(config: "Config", name: str, marks: Sequence["Mark"], recipe: "Recipe
 
     with shown_progress(f"Learning {name}") as progress:
         trainer = Trainer(marks, recipe, config.languages, progress)
-        words = replace(
-            trainer.train(progress), notes=(f"Learned from {len(marks)} marks, with {recipe.weights} weights.",)
-        )
+        words = trainer.train(progress)
+    words = replace(words, notes=(f"Learned from {len(marks)} marks, with {recipe.weights} weights.",))
     _save(config, name, [words], alone=True)
     typer.echo(f"Learned {name}: {len(words.weights)} entries, threshold {words.threshold:.2f}.")
     _show_entries("Top entries", words)
     with shown_progress("Measuring it; Ctrl-C skips this and keeps the list") as progress:
         evaluation = trainer.evaluate(progress)
-    _show_evaluation(evaluation)
+    show_evaluation(evaluation)
 
 
 def _save(config: "Config", name: str, lists: Sequence["WordList"], alone: bool) -> None:
@@ -153,47 +102,11 @@ def _save(config: "Config", name: str, lists: Sequence["WordList"], alone: bool)
         typer.echo(f"Saved {shelf.path(words.language)}")
 
 
-def _recipe(typed: str | None, rule: Rule) -> "Recipe":
-    from mailpager.learning.learners import LEARNERS
-    from mailpager.learning.training import Recipe
-
-    name = "".join(filter(str.isalnum, (typed or "linear").lower()))
-    if (name := _ALIASES.get(name, name)) not in LEARNERS:
-        raise UserError(f"--weights: there are no weights named {typed!r}. Choose from {', '.join(LEARNERS)}.")
-    return Recipe(name, rule or "f1")
-
-
-def _read_marks(
-    files: MarksFiles, relevant: Relevant, irrelevant: Irrelevant, languages: Sequence[str], progress: Progress
-) -> list["Mark"]:
-    from mailpager.learning.marks import marks_in_file, marks_in_mailbox
-
-    sources = [marks_in_file(path, languages) for path in files or ()]
-    sources += [marks_in_mailbox(path, True, languages) for path in relevant or ()]
-    sources += [marks_in_mailbox(path, False, languages) for path in irrelevant or ()]
-    marks = list(progress(chain.from_iterable(sources), "Loading marks"))
-    if not marks:
-        raise UserError("there are no marks. Give --marks FILE, or mail with --relevant PATH and --irrelevant PATH.")
-    wanted = sum(mark.relevant for mark in marks)
-    print(f"{len(marks)} marks: {wanted} relevant, {len(marks) - wanted} irrelevant.", file=sys.stderr)
-    if min(wanted, len(marks) - wanted) < ENOUGH_MARKS:
-        print(f"That is too few marks to trust the result. Aim for {ENOUGH_MARKS} of each kind.", file=sys.stderr)
-    return marks
-
-
 def _show_entries(title: str, words: "WordList") -> None:
     typer.echo(f"{title}:")
     for entry in sorted(words.weights, key=lambda entry: -abs(words.weights[entry]))[:ENTRIES_SHOWN]:
         if words.weights[entry]:
             typer.echo(f"  {words.weights[entry]:+8.2f}  {words.spelled(entry)}")
-
-
-def _show_evaluation(evaluation: "Evaluation") -> None:
-    typer.echo(f"Cross-validated in {evaluation.folds} folds, in percent, with the standard deviation among them:")
-    for (name, value), spread in zip(
-        asdict(evaluation.overall).items(), asdict(evaluation.spread).values(), strict=True
-    ):
-        typer.echo(f"  {name.replace('f1', 'F1'):<10}{value:5.1f} ± {spread:.1f}")
 
 
 def _line(figures: "Figures") -> str:

@@ -15,7 +15,7 @@ def web(
     config: ConfigFile = DEFAULT_CONFIG,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="On loopback; 0 takes a free one.")] = 8725,
 ) -> None:
-    """Serve the page that shows why mail paged, and teaches the topics."""
+    """Serve the page that explains verdicts and teaches topics."""
     with shown_progress("Loading"):
         from mailpager.service.logs import start_logging
         from mailpager.web.desk import Desk

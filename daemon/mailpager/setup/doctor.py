@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -10,14 +9,12 @@ from pathlib import Path
 
 from mailpager import models
 from mailpager.config.file import check_secrets, load_config
-from mailpager.config.intake import Listener, SmtpSettings
 from mailpager.config.root import Config
 from mailpager.errors import UserError
 from mailpager.intake.imap.check import check_account
-from mailpager.intake.smtp.access import Access
-from mailpager.intake.smtp.sockets import bound
 from mailpager.pipeline import Pipeline
 from mailpager.setup.finding import Finding, attempt
+from mailpager.setup.port_checks import examine_ports
 from mailpager.setup.transport_checks import examine_transports
 from mailpager.store import lock
 
@@ -41,7 +38,7 @@ def examine(path: Path) -> Iterator[Finding]:
     if state.grade == "FAIL" and os.path.isdir(config.state_dir) and not os.access(config.state_dir, os.X_OK):  # noqa: PTH112
         yield Finding("note", "ports and modems", "not checked, since a daemon may be using them")
     else:
-        yield from _ports(config, running)
+        yield from examine_ports(config, running)
         yield from examine_transports(config, in_use=running and not lock.was_dry_run(config.state_dir))
     with ThreadPoolExecutor(max_workers=8) as threads:
         yield from threads.map(
@@ -68,38 +65,3 @@ def _state_folder(folder: Path) -> str:
     if nearest == folder and owner and any(path.lstat().st_uid != owner for path in folder.rglob("*")):
         raise UserError(f"some files belong to another user. Run: chown -R --reference={folder} {folder}")
     return f"{folder}, {free >> 20} MB free" if nearest == folder else f"{folder} will be made at the first start"
-
-
-def _ports(config: Config, running: bool) -> Iterator[Finding]:
-    for section, settings in (("smtp", config.smtp), ("lmtp", config.lmtp)):
-        if not settings:
-            continue
-        if settings.certificate:
-            yield attempt(f"{section}.certificate", partial(Access, settings, section), "loads")
-        for key in ("listen", "listen_tls"):
-            for listener in getattr(settings, key):
-                subject = f'{section}.{key} = "{listener}"'
-                if listener.kind == "systemd":
-                    yield Finding("note", subject, "systemd opens it; see `systemctl status mailpager.socket`")
-                elif running:
-                    yield attempt(subject, partial(_answers, listener), "the daemon listens")
-                elif listener.kind == "unix" and Path(listener.name).parent == Path("/run/mailpager"):
-                    yield Finding("note", subject, "its folder exists only while the service runs")
-                else:
-                    yield attempt(subject, partial(_can_listen, listener, settings, f"{section}.{key}"), "free")
-
-
-def _can_listen(listener: Listener, settings: SmtpSettings, key: str) -> None:
-    with bound(listener, settings, key):
-        pass
-
-
-def _answers(listener: Listener) -> None:
-    try:
-        if listener.kind == "tcp":
-            socket.create_connection((listener.name, listener.port), timeout=5).close()
-        else:
-            with socket.socket(socket.AF_UNIX) as client:
-                client.connect(listener.name)
-    except OSError:
-        raise UserError("the daemon runs, but doesn't listen here. Reload it to take up this config.") from None

@@ -2,22 +2,16 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
-from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
 from mailpager import gsm
+from mailpager.backtest.past_mail import PastMail
 from mailpager.config.recipient import Recipient
-from mailpager.config.root import Config
-from mailpager.errors import UserError
-from mailpager.intake.imap.recent import recent_mails
 from mailpager.learning.progress import Progress, quietly
-from mailpager.mail.caps import Allowance
-from mailpager.mail.mime import Part
-from mailpager.mailboxes import mails_in
 from mailpager.pipeline import Pipeline
 from mailpager.policy.admission import Candidate, admit
 from mailpager.policy.release import Situation, reason_to_hold
@@ -25,14 +19,6 @@ from mailpager.service.judging import examine
 from mailpager.store import attempts, mails, queue
 from mailpager.store.database import Db, in_memory
 from mailpager.store.queue import State
-
-EARLIEST = date(1980, 1, 1)  # a device without a clock writes 1970
-
-
-class PastMail(NamedTuple):
-    source: str
-    received: datetime | None
-    raw: bytes
 
 
 class Page(NamedTuple):
@@ -57,32 +43,6 @@ class Backtest:
             return []
         first = min(known)
         return [first + timedelta(days=offset) for offset in range((max(known) - first).days + 1)]
-
-
-def mail_at_paths(paths: Sequence[str]) -> Iterator[PastMail]:
-    return (PastMail(source, _time_of_receipt(raw), raw) for path in paths for source, raw in mails_in(path))
-
-
-def mail_in_accounts(config: Config, recipient: Recipient, since: date) -> Iterator[PastMail]:
-    accounts = [account for account in config.imap if recipient.name in config.readers_of(account)]
-    if not accounts:
-        raise UserError(
-            f"no [[imap]] account pages {recipient.name!r}. Add one, choose another --recipient, "
-            "or name an mbox file, a Maildir or a folder of mail."
-        )
-    day_before = since - timedelta(days=1)  # the server's days may begin at another hour
-    return (PastMail(account.name, *mail) for account in accounts for mail in recent_mails(account, day_before))
-
-
-def _time_of_receipt(raw: bytes) -> datetime | None:
-    """The last server's stamp (RFC 5321, 4.4), or else the sender's date."""
-    topmost = dict(reversed(Part.of_mail(raw, Allowance()).fields))
-    for stamp in (topmost.get("received", b"").rpartition(b";")[2], topmost.get("date", b"")):
-        with suppress(ValueError, OverflowError):
-            moment = parsedate_to_datetime(stamp.decode("latin-1"))
-            if EARLIEST <= moment.date() <= date.today() + timedelta(days=2):
-                return moment
-    return None
 
 
 def replay(
