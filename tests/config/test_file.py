@@ -151,3 +151,14 @@ def test_the_manual_names_every_key():
 
     quoted = " ".join(re.findall(r"`([^`]+)`", (ROOT / "docs/configuration.md").read_text()))
     assert set(keys(Config)) - set(re.findall(r"\w+", quoted)) == set()
+
+
+def test_the_example_names_only_credentials_that_the_unit_loads():
+    named = re.findall(r'credential = "(.+?)"', (ROOT / "config.example.toml").read_text())
+    loaded = re.findall(r"^LoadCredential=(.+)", (ROOT / "systemd/mailpager.service").read_text(), re.MULTILINE)
+    assert set() < set(named) <= set(loaded)
+
+
+def test_an_empty_value_is_called_so(load):
+    with pytest.raises(UserError, match=r"recipients\[1\].name: this is empty"):
+        load(CLEAN.replace('"me"', '""'))

@@ -68,6 +68,8 @@ def _cause(error: ErrorDetails) -> str:
             return str(error["ctx"]["error"])
         case "missing":
             return "this key is required. Add it."
+        case "too_short" | "string_too_short":
+            return "this is empty. Fill it in."
         case "extra_forbidden" if name in Config.model_fields:
             return "this key belongs at the top level. Move it above the first [table]."
         case "extra_forbidden":

@@ -53,7 +53,8 @@ class Trainer:
         for relevant, word in ((True, "relevant"), (False, "irrelevant")):
             if len({mark.group or mark.fingerprint for mark in marks if mark.relevant == relevant}) < 2:
                 raise UserError(
-                    f"too few marks: at least 2 different ones must be {word}, and 20 are better. Add some."
+                    f"too few marks: at least 2 must be {word}, and 20 are better. "
+                    "Copies count once, and so do the marks of one mail. Add some."
                 )
         spoken = Counter(mark.mail.language for mark in marks)
         self._language = max(languages, key=spoken.__getitem__)
