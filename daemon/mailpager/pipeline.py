@@ -1,6 +1,6 @@
 """Read, judge, compose: the one way from a mail to its SMS, for the daemon and every command."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -55,17 +55,47 @@ class Pipeline:
 
     def run(self, raw: bytes, recipients: Iterable[Recipient], to_compose: bool = True) -> Iterator[Judged]:
         """Unless it is `to_compose`, the passages aren't rated, and no SMS may be asked for."""
+        judged: dict[tuple[Mail, Interests], Judged] = {}
+        for recipient, mail in self._read_for(raw, recipients):
+            interests, style = self._settings_for(recipient)
+            if alike := judged.get((mail, interests)):
+                yield replace(alike, recipient=recipient, style=style)
+            else:
+                yield judged.setdefault((mail, interests), self.judge(mail, recipient, to_compose))
+
+    def run_many(
+        self,
+        arrivals: Iterable[tuple[bytes, Iterable[Recipient]]],
+        judge_all: Callable[[Iterable[tuple[Mail, Interests]]], list[Verdict]],
+    ) -> list[list[Judged]]:
+        """Like `run` for each, but `judge_all` judges. It is handed each mail as soon as that is read."""
+        readings: list[list[tuple[Recipient, Mail, Style, int]]] = []
+        numbers: dict[tuple[Mail, Interests], int] = {}
+
+        def new_cases() -> Iterator[tuple[Mail, Interests]]:
+            for raw, recipients in arrivals:
+                readings.append([])
+                for recipient, mail in self._read_for(raw, recipients):
+                    (interests, style), unused = self._settings_for(recipient), len(numbers)
+                    number = numbers.setdefault((mail, interests), unused)
+                    readings[-1].append((recipient, mail, style, number))
+                    if number == unused:
+                        yield mail, interests
+
+        verdicts = judge_all(new_cases())
+        return [
+            [Judged(recipient, mail, verdicts[number], style) for recipient, mail, style, number in reading]
+            for reading in readings
+        ]
+
+    def _read_for(self, raw: bytes, recipients: Iterable[Recipient]) -> Iterator[tuple[Recipient, Mail]]:
         mails: dict[object, Mail] = {}
-        judged: dict[tuple[object, Interests], Judged] = {}
         for recipient in recipients:
             # Calendar parts are worded in the recipient's time zone.
             zone = self.config.zone_of(recipient)
             if zone not in mails:
                 mails[zone] = read(raw, self.config.languages, zone)
-            interests, style = self._settings_for(recipient)
-            if (alike := judged.get((zone, interests))) is None:
-                alike = judged[zone, interests] = self.judge(mails[zone], recipient, to_compose)
-            yield alike if alike.recipient is recipient else replace(alike, recipient=recipient, style=style)
+            yield recipient, mails[zone]
 
     def judge(self, mail: Mail, recipient: Recipient, to_compose: bool = True) -> Judged:
         interests, style = self._settings_for(recipient)

@@ -3,6 +3,7 @@
 import logging
 import re
 import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,6 +17,7 @@ from mailpager.policy import admission, sameness
 from mailpager.policy.admission import Candidate, Fate
 from mailpager.policy.matter import matter_for
 from mailpager.policy.wording import Wording, fitted
+from mailpager.service.flood_judge import FloodJudge
 from mailpager.service.logs import crash_site
 from mailpager.service.runtime import Runtime, woken
 from mailpager.store import mails
@@ -28,6 +30,8 @@ log = logging.getLogger(__name__)
 BATCH_MAILS, BATCH_BYTES, BATCH_SECONDS = 64, 4 * 2**20, 0.1
 # From this many mails without a pause, composing is left for the SMS that go out: in a flood the caps hold most.
 FLOOD_MAILS = 6
+# From this many, a second process is worth its start.
+FLOOD_JUDGE_MAILS = 20
 # A mail that has taken the whole process down this often is read less, and then not at all.
 CRASHES_TO_SET_ASIDE, CRASHES_TO_LEAVE_UNREAD = 3, 5
 _LINK_OR_CODE = re.compile(r"/|www\.|\d{4}")
@@ -43,50 +47,75 @@ class Finding:
 
 async def judge_mail(runtime: Runtime) -> None:
     await _judge_suspects(runtime)
-    while True:
-        await judge_waiting(runtime)
-        await woken(runtime.mail_came)
+    flood_judge = FloodJudge()
+    try:
+        while True:
+            await judge_waiting(runtime, flood_judge)
+            await woken(runtime.mail_came, flood_judge.linger())
+    finally:
+        flood_judge.stop()
 
 
 async def _judge_suspects(runtime: Runtime) -> None:
     """What was in hand when the daemon last stopped may be why it stopped: count each try, one mail at a time."""
     for suspect in await runtime.store.insist(mails.waiting, BATCH_MAILS, BATCH_BYTES):
         await runtime.store.insist(mails.count_crash, suspect.id)
-        await _judge_some(runtime, [suspect], as_draft=False)
+        await _judge_some(runtime, partial(_examine_some, runtime.pipeline, [suspect], as_draft=False))
 
 
-async def judge_waiting(runtime: Runtime) -> None:
+async def judge_waiting(runtime: Runtime, flood_judge: FloodJudge | None = None) -> None:
     in_a_row = 0
     while batch := await runtime.store.insist(mails.waiting, BATCH_MAILS, BATCH_BYTES):
         in_a_row += len(batch)
-        await _judge_some(runtime, batch, as_draft=in_a_row >= FLOOD_MAILS)
+        if flood_judge and in_a_row >= FLOOD_JUDGE_MAILS:
+            await _judge_some(runtime, partial(_examine_flood, runtime.pipeline, batch, flood_judge))
+        else:
+            await _judge_some(runtime, partial(_examine_some, runtime.pipeline, batch, in_a_row >= FLOOD_MAILS))
         batch.clear()  # or a large mail would stay in memory beside the next
 
 
-async def _judge_some(runtime: Runtime, batch: list[Waiting], as_draft: bool) -> None:
-    findings = await runtime.off_loop(partial(_examine_some, runtime.pipeline, batch, as_draft))
-    paged = await runtime.store.insist(_record, findings)
-    if paged:
+async def _judge_some(runtime: Runtime, examine_some: Callable[[], list[Finding]]) -> None:
+    if await runtime.store.insist(_record, await runtime.off_loop(examine_some)):
         runtime.queue_changed()
 
 
-def _examine_some(pipeline: Pipeline, batch: list[Waiting], as_draft: bool) -> list[Finding]:
+def _in_time(batch: list[Waiting]) -> Iterator[Waiting]:
     """Stops early, so that an urgent mail doesn't wait for a long batch."""
-    findings, deadline = [], time.monotonic() + BATCH_SECONDS
+    deadline = time.monotonic() + BATCH_SECONDS
     for arrival in batch:
-        findings.append(examine(pipeline, arrival, as_draft))
+        yield arrival
         if time.monotonic() > deadline:
-            break
-    return findings
+            return
 
 
-def examine(pipeline: Pipeline, arrival: Waiting, as_draft: bool = False) -> Finding:
-    recipients = [recipient for name in arrival.recipients if (recipient := pipeline.config.recipient(name))]
+def _examine_some(pipeline: Pipeline, batch: list[Waiting], as_draft: bool) -> list[Finding]:
+    return [examine(pipeline, arrival, as_draft) for arrival in _in_time(batch)]
+
+
+def _examine_flood(pipeline: Pipeline, batch: list[Waiting], flood_judge: FloodJudge) -> list[Finding]:
+    try:
+        flood_judge.want()
+        if flood_judge.is_running and not any(arrival.crashes for arrival in batch):
+            arrivals = ((arrival.raw, _recipients(pipeline, arrival)) for arrival in _in_time(batch))
+            judged = pipeline.run_many(arrivals, flood_judge.judge_all)
+            return [examine(pipeline, arrival, True, known) for arrival, known in zip(batch, judged, strict=False)]
+    except Exception as error:
+        log.warning("The rest of this flood is judged in one process: %s", crash_site(error))
+        flood_judge.stop()
+    return _examine_some(pipeline, batch, as_draft=True)
+
+
+def _recipients(pipeline: Pipeline, arrival: Waiting) -> list[Recipient]:
+    return [recipient for name in arrival.recipients if (recipient := pipeline.config.recipient(name))]
+
+
+def examine(pipeline: Pipeline, arrival: Waiting, as_draft: bool = False, known: Sequence[Judged] = ()) -> Finding:
+    recipients = _recipients(pipeline, arrival)
     finding = Finding(arrival, Mail() if recipients else read_headers(arrival.raw, pipeline.config.languages, ""))
     if arrival.crashes >= CRASHES_TO_SET_ASIDE:
         return _set_aside(pipeline, arrival, recipients, "the daemon stopped again and again while reading it")
     try:
-        for judged in pipeline.run(arrival.raw, recipients, to_compose=not as_draft):
+        for judged in known or pipeline.run(arrival.raw, recipients, to_compose=not as_draft):
             finding.mail = judged.mail
             finding.verdicts[judged.recipient.name] = judged.verdict, _candidate(pipeline, arrival, judged, as_draft)
     except Exception as error:
