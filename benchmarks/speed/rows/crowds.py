@@ -61,6 +61,8 @@ def imap_accounts(bench: Bench) -> Iterator[Figure]:
 
 
 def smtp_attachment(bench: Bench) -> Iterator[Figure]:
+    peaks = {}
+
     def measure(size: int) -> Costs:
         raw = urgent_mail(1, size)
         pager = Pager(bench.folder())
@@ -69,9 +71,13 @@ def smtp_attachment(bench: Bench) -> Iterator[Figure]:
         with pager:
             started = time.monotonic()
             clients.send(pager.port, ME, raw)
-            return _until_judged(pager, "SMTP", started)
+            costs = _until_judged(pager, "SMTP", started)
+            peaks[size] = pager.megabytes("VmHWM")
+        return costs
 
-    return growth(bench.sizes.attachment_mb * MEGABYTE, measure)
+    size = bench.sizes.attachment_mb * MEGABYTE
+    yield from growth(size, measure)
+    yield Figure(f"{size:,} bytes attached, by SMTP: peak memory against its aim", peaks[size], "MB", Target(200))
 
 
 def imap_attachment(bench: Bench) -> Iterator[Figure]:
