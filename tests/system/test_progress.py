@@ -44,3 +44,9 @@ def test_a_mistake_is_the_last_thing_on_the_screen_and_the_cursor_is_back(tmp_pa
     shown, _ = on_a_terminal(tmp_path, "evaluate", "--marks", "missing")
     assert shown.rstrip().endswith("Check the path and its permissions.")
     assert shown.count("\x1b[?25l") == shown.count("\x1b[?25h") > 0
+
+
+def test_a_preview_of_an_empty_folder_says_so(tmp_path):
+    (tmp_path / "empty").mkdir()
+    shown, output = on_a_terminal(tmp_path, "preview", "empty")
+    assert ("There is no mail in empty." in shown, output) == (True, "")

@@ -46,16 +46,20 @@ def preview(
     with shown_progress("Loading"):
         pipeline = _pipeline(config, {"method": method and method.value, "max_level": max_level})
     reader = pipeline.reader(recipient)
+    previewed = 0
     # Output that reaches the screen, also through a pipe, is its own progress, and a clock would garble it.
     to_file = stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
     with shown_progress("Previewing", in_logs=False) if to_file else nullcontext(quietly) as progress:
         for source, raw in progress(chain.from_iterable(map(mails_in, paths)), "Mails"):
+            previewed += 1
             (judged,) = pipeline.run(raw, [reader])
             sms = judged.sms.text if force or judged.verdict.urgent else None
             if as_json:
                 print(json.dumps(_as_record(source, judged, sms)))
             else:
                 _show(source, judged, sms)
+    if not previewed:
+        print(printable(f"There is no mail in {', '.join(paths)}."), file=sys.stderr)
 
 
 def _pipeline(config: Path | None, sms_options: dict[str, Any]) -> "Pipeline":
