@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import io
 import random
 import sqlite3
@@ -88,12 +89,22 @@ async def test_a_full_disk_fails_only_the_write_that_does_not_fit(tmp_path):
 
 
 async def test_a_mail_in_a_file_is_stored_whole_though_its_transaction_is_run_again(tmp_path):
-    raw = random.Random(0).randbytes(300_000)
+    raw = random.Random(0).randbytes(2_000_000)
     file = io.BytesIO(b"before" + raw)
     file.seek(len(b"before"))
     with closing(Store(connect(tmp_path / "db"))) as store:
         await in_one_batch(store, store.call(mails.add, file, ["me"], "smtp", 0), store.call(fail))
         assert [found.raw for found in await store.call(mails.waiting, 10, 10**9)] == [raw]
+
+
+def test_reading_mail_leaves_nothing_behind_in_the_connection(tmp_path):
+    with closing(connect(tmp_path / "db")) as db:
+        mails.add(db, b"small", ["me"], "smtp", 0)
+        gc.collect()
+        before = len(gc.get_objects())
+        for _ in range(5000):
+            mails.waiting(db, 1, 1)
+        assert len(gc.get_objects()) - before < 1000
 
 
 async def test_emptying_the_log_beside_a_failing_write_stores_no_mail_twice(tmp_path):

@@ -13,6 +13,7 @@ from mailpager.topics.verdict import Reason, Verdict
 
 # `asdict` would copy every entry, which takes longer than storing the mail.
 _REASON_FIELDS = [field.name for field in fields(Reason)]
+_SMALL_BODY = f"iif(length(raw) < {2**20}, raw, NULL)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +50,8 @@ def _copy_body(db: Db, mail_id: int, file: IO[bytes]) -> None:
         file.seek(start)  # the transaction may be run again
 
 
-def _body(db: Db, mail_id: int) -> bytes:
-    """A SELECT would hold it in memory twice."""
+def _large_body(db: Db, mail_id: int) -> bytes:
+    """A SELECT would hold it in memory twice. Not for every mail: a connection never forgets a blob that it opened."""
     with db.blobopen("bodies", "raw", mail_id, readonly=True) as body:
         return body.read()
 
@@ -58,11 +59,12 @@ def _body(db: Db, mail_id: int) -> bytes:
 def waiting(db: Db, most: int, most_bytes: int) -> list[Waiting]:
     """The oldest mail without a verdict: at least one, if there is any."""
     found = []
-    for mail_id, received, source, recipients, crashes in db.execute(
-        "SELECT id, received, source, recipients, crashes FROM mails WHERE state = 'waiting' ORDER BY id LIMIT ?",
+    for mail_id, received, source, recipients, crashes, small_body in db.execute(
+        f"""SELECT id, received, source, recipients, crashes, {_SMALL_BODY} FROM mails JOIN bodies ON mail_id = id
+            WHERE state = 'waiting' ORDER BY id LIMIT ?""",
         (most,),
-    ).fetchall():
-        raw = _body(db, mail_id)
+    ):
+        raw = small_body or _large_body(db, mail_id)
         found.append(Waiting(mail_id, received, source, json.loads(recipients), crashes, raw))
         if (most_bytes := most_bytes - len(raw)) <= 0:
             break
@@ -98,9 +100,9 @@ def add_verdict(db: Db, mail_id: int, recipient: str, verdict: Verdict, note: st
 
 def raw_of(db: Db, mail_id: int | None) -> bytes | None:
     """None once the mail's text is erased, and for a mail that was set aside, which would crash its reader again."""
-    statement = "SELECT id FROM mails JOIN bodies ON mail_id = id WHERE id = ? AND state = 'judged'"
+    statement = f"SELECT id, {_SMALL_BODY} FROM mails JOIN bodies ON mail_id = id WHERE id = ? AND state = 'judged'"
     row = db.execute(statement, (mail_id,)).fetchone()
-    return _body(db, row["id"]) if row else None
+    return (row[1] or _large_body(db, row["id"])) if row else None
 
 
 def topics_that_paged(db: Db, mail_id: int, recipient: str) -> list[str]:
