@@ -3,8 +3,8 @@
 import base64
 import gzip
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from email import policy
 from email.message import EmailMessage
 from pathlib import Path
@@ -27,13 +27,21 @@ Row = dict[str, Any]
 @dataclass(frozen=True)
 class Labelled:
     id: str
-    source: str  # a set of the evaluation folder, "aeslc-random", "aeslc-chosen", "check-machine", or one of `_WRITTEN`
+    source: str  # a set of the evaluation folder, "aeslc-DRAW", "check-machine", "sms-KIND", or one of `_WRITTEN`
     language: str
     raw: bytes
     topics: dict[str, list[str]]  # each with the sentences that carry it; machine mail names none
     unsure: bool
     held_out: bool = False  # nothing is developed or tuned on it
     row: Row = field(default_factory=dict, repr=False)  # as in its file, with `facts` and the like
+    # By characters of `text`:
+    best: Sequence[tuple[int, int]] = ()  # what the best SMS keeps
+    gaps: Sequence[tuple[int, int, str]] = ()  # some that the composer made, each with its verdict
+
+    @property
+    def text(self) -> str:
+        """Subject and body, in the evaluation sets after the sender."""
+        return self.row.get("text") or f"{self.row['subject']}\n{_body(self.row)}"
 
     @property
     def machine(self) -> bool:
@@ -45,9 +53,17 @@ class Labelled:
         return self.id.rpartition("-")[0] if self.machine else self.id
 
 
-def load(evaluation: Path) -> list[Labelled]:
-    """Every labelled mail, given the folder with the evaluation sets."""
-    return [*_evaluation_sets(evaluation), *_more_aeslc(evaluation), *written(), *_check_set()]
+def load(evaluation: Path, *, for_sms: bool = False) -> list[Labelled]:
+    """Every labelled mail, given the folder with the evaluation sets. Some further mail is labelled only `for_sms`."""
+    of_sms = {(row["source"], row["id"]): row for row in _rows(*sorted(HERE.glob("sms/labels/*.jsonl")))}
+    aeslc = list(_rows(*sorted(HERE.glob("labels/aeslc-*.jsonl"))))
+    if for_sms:
+        lines = (int(name.removeprefix("aeslc")) for source, name in of_sms if source == "aeslc-extra")
+        aeslc += [{"line": line, "draw": "extra", "topics": {}, "unsure": False} for line in lines]
+    mails = [*_evaluation_sets(evaluation), *_more_aeslc(evaluation, aeslc), *written(), *_check_set()]
+    for source in ("sms-de", "sms-machine") if for_sms else ():
+        mails += [_of_written(row, source) for row in _rows(HERE / "written" / f"{source}.jsonl")]
+    return [_with_sms_labels(mail, of_sms.get((mail.source, mail.id), {})) for mail in mails]
 
 
 def written() -> Iterator[Labelled]:
@@ -56,13 +72,22 @@ def written() -> Iterator[Labelled]:
         yield from (_of_written(row, source) for row in _rows(*sorted(HERE.glob(f"written/{pattern}.jsonl"))))
 
 
+def _with_sms_labels(mail: Labelled, row: Row) -> Labelled:
+    facts = [f"{kind}:{mail.text[start:end]}" for kind, start, end in row.get("facts", ())]
+    return replace(mail, best=row.get("best", ()), gaps=row.get("gaps", ()), row={"facts": facts} | mail.row)
+
+
 def _check_set() -> Iterator[Labelled]:
     return (_of_written(row, "check-machine", held_out=True) for row in _rows(*HERE.glob("check/machine.jsonl")))
 
 
 def _of_written(row: Row, source: str, held_out: bool = False) -> Labelled:
-    raw = _raw(row["from"], row["subject"], row["body"] if "body" in row else "\n".join(row["sentences"]))
+    raw = _raw(row["from"], row["subject"], _body(row))
     return Labelled(row["id"], source, row["lang"], raw, _sentences(row), row["unsure"], held_out, row)
+
+
+def _body(row: Row) -> str:
+    return str(row["body"]) if "body" in row else "\n".join(row["sentences"])
 
 
 def _evaluation_sets(folder: Path) -> Iterator[Labelled]:
@@ -73,14 +98,14 @@ def _evaluation_sets(folder: Path) -> Iterator[Labelled]:
             yield Labelled(row["id"], source, row.get("lang", ""), raw, _sentences(row), row["unsure"], held_out, row)
 
 
-def _more_aeslc(folder: Path) -> Iterator[Labelled]:
+def _more_aeslc(folder: Path, labels: list[Row]) -> Iterator[Labelled]:
     with gzip.open(folder / "unlabelled-en.jsonl.gz", "rt", encoding="utf-8") as file:
         lines = list(file)
-    for row in _rows(*sorted(HERE.glob("labels/aeslc-*.jsonl"))):
+    for row in labels:
         mail = json.loads(lines[row["line"]])
         topics = {name: [mail["body"][start:end] for start, end in spans] for name, spans in row["topics"].items()}
         yield Labelled(
-            f"aeslc{row['line']}", f"aeslc-{row['draw']}", "en", _aeslc_raw(mail), topics, row["unsure"], row=row
+            f"aeslc{row['line']}", f"aeslc-{row['draw']}", "en", _aeslc_raw(mail), topics, row["unsure"], row=mail
         )
 
 

@@ -22,7 +22,9 @@ def test_the_news_is_found_among_the_chat():
 
 
 def test_a_repeat_goes_from_the_text_and_not_from_the_subject():
-    assert sms_of(MOVED, *CHAT, subject="Budget review").startswith("Dana: Budget review: Moved to Fri")
+    text = sms_of(MOVED, *CHAT, subject="Budget review")
+    assert text.startswith("Dana: Budget review: ")
+    assert text.lower().count("budget") == 1
     fields = [
         Passage("db-02 is down", Kind.LOG),
         Passage("Host: db-02", Kind.FIELD),

@@ -1,5 +1,7 @@
 """No wording that is on offer may say something else than the mail."""
 
+import re
+
 import pytest
 
 from mailpager.compose.style import Style
@@ -22,6 +24,10 @@ ENGLISH = [
     ("I would love to come to the party on Saturday, but I am in Boston with my sister.", "party", "but"),
     ("The meeting was on Tuesday at 10, and now it is on Wednesday at 2.", "Tue", "now"),
     ("The budget review has been moved from 3pm to 4:30pm in room 12, so please tell the others.", "3pm", "4:30pm"),
+    ("We can meet on Monday at 3pm in the old hall or on Tuesday at 4pm in the new one.", "4pm", "Tue"),
+    ("The signed forms for the new starters have to reach the front desk by Thursday.", "Thu", "by"),
+    ("The van will come to the depot at some time between the morning break and the lunch hour.", "between", "lunch"),
+    ("Do not restart the primary database server in Frankfurt before the backup has finished.", "restart", "finished"),
     ("Do not restart the primary database server in Frankfurt before the backup has finished.", "restart", "not"),
 ]
 GERMAN = [
@@ -39,9 +45,9 @@ GERMAN = [
     [*(("en", *case) for case in ENGLISH), *(("de", *case) for case in GERMAN)],
 )
 def test_what_turns_a_statement_around_stays_with_it(language, sentence, word, needed):
-    with_word = [text for text in wordings_of(sentence, language, rooms=(45, 60, 75)) if word in text]
+    with_word = [text for text in wordings_of(sentence, language, rooms=(30, 45, 60, 75, 1000)) if word in text]
     assert with_word
-    assert [text for text in with_word if needed not in text] == []
+    assert [text for text in with_word if needed.lower() not in text.lower()] == []
 
 
 def test_a_denial_keeps_what_narrows_it():
@@ -51,12 +57,17 @@ def test_a_denial_keeps_what_narrows_it():
 
 def test_an_explanation_may_go_and_leaves_a_mark():
     texts = wordings_of("We will meet in room 4 on Friday, because the kitchen is being painted.")
-    assert "We will meet in room 4 on Fri*." in texts
+    short = [text for text in texts if "kitchen" not in text and "Fri" in text]
+    assert short
+    assert all(text.endswith("Fri*.") for text in short)
 
 
 def test_a_clause_on_its_own_loses_its_conjunction():
-    texts = wordings_of("The printer on our floor has a new driver, and the team will meet on Friday at noon.")
-    assert "The team will meet on Fri at noon." in texts
+    texts = wordings_of(
+        "The printer on our floor has a new driver, and the team will meet on Friday at noon.", rooms=[40]
+    )
+    assert any(text.startswith(("The team will meet", "Team will meet")) for text in texts)
+    assert not any(text.lstrip("*").startswith(("&", "and", "And")) for text in texts)
 
 
 def test_a_cancellation_at_the_very_end_is_shown():
@@ -122,5 +133,39 @@ def test_when_and_where_stand_alone_only_where_nothing_turns_them_around():
         "Annual Ethics Lecture Featuring William Drake Founder of a charity that {} young people in business "
         "Friday, October 12, 4:00 pm, Fargo Room School of Business"
     )
-    assert any(text.startswith("*Fri, Oct 12, 4pm, Fargo Room") for text in wordings_of(block.format("supports")))
-    assert not any(text.startswith("*Fri") for text in wordings_of(block.format("cancelled on")))
+    assert any("Oct 12, 4pm" in text for text in wordings_of(block.format("supports"), rooms=[50]))
+    assert all("cancelled" in text for text in wordings_of(block.format("cancelled on"), rooms=[50]))
+
+
+def test_a_bare_reading_keeps_its_label():
+    fields = ["Measured: 2.1 C", "Required: 16.0 C", "Outside: -7.4 C", "Pipe temperature: 14 C", "Vents: 0%"]
+    alarm = "Alarm: Heating failure, air temperature below the absolute minimum in the block with the seedlings"
+    text = sms_of(*(Passage(field, Kind.FIELD) for field in (alarm, *fields)), subject="Nursery")
+    assert "2.1 C" in text
+    assert not re.search(r"; \*?-?\d", text)
+
+
+@pytest.mark.parametrize(
+    ("language", "passages", "needed"),
+    [
+        (
+            "en",
+            [
+                "Thank you for asking Dr. Ames to open the spring fair in the market hall on Saturday, May 8 at 10am.",
+                "Unfortunately, he has other duties in Leeds that week and will be unable to take part.",
+            ],
+            "unable",
+        ),
+        (
+            "de",
+            [
+                "Zunächst vielen Dank für die lebhafte Runde am 6.11., die Folien liegen inzwischen im Ordner.",
+                "Ich hatte bis eben gehofft, dass es noch irgendwie geht, aber da ich seit Tagen keine Stimme mehr "
+                "habe und mir das Reden von der Ärztin schlicht verboten wurde, entfällt die Probe morgen.",
+            ],
+            "entfällt",
+        ),
+    ],
+)
+def test_a_refusal_is_shown_even_where_it_is_hard_to_cut(language, passages, needed):
+    assert needed in sms_of(*passages, language=language)

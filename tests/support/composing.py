@@ -9,7 +9,7 @@ from mailpager.compose.render import Pen
 from mailpager.compose.style import HIGHEST_LEVEL, Style
 from mailpager.compose.tree import Tree
 from mailpager.compose.wordings import Reducer
-from mailpager.compose.worth import weigh
+from mailpager.compose.worth import Scales
 from mailpager.mail.model import Kind, Mail, Passage
 from mailpager.topics.verdict import Verdict
 
@@ -29,14 +29,13 @@ def sms_of(*passages, style=None, verdict=URGENT, **fields):
     return compose(mail_of(*passages, **fields), verdict, style or Style()).text
 
 
-def wordings_of(sentence, language="en", rooms=()):
-    """Every text that an SMS could show for the sentence, and the last resorts for the given rooms."""
+def wordings_of(sentence, language="en", rooms=(1000,)):
+    """The texts that are on offer for the sentence in these rooms, with a parse and without."""
     alphabet = Alphabet(language)
     line = make_line(0, Kind.PROSE, sentence, URGENT, alphabet)
     abbreviate(line.words, alphabet, ())
     subject = make_line(SUBJECT, Kind.FIELD, "", URGENT, alphabet)
-    weigh(subject, [line], language)
-    tree = Tree(parse([line.words], language)[0], language)
-    reducer = Reducer(alphabet, Pen(GAP), HIGHEST_LEVEL, subject)
-    found = reducer.wordings(line, tree, 1000) + [w for room in rooms for w in reducer.last_resorts(line, tree, room)]
+    scales, reducer = Scales(subject, [line], language, ""), Reducer(alphabet, Pen(GAP), HIGHEST_LEVEL, subject)
+    tastes = [scales.weigh(line, tree) for tree in (Tree(parse([line.words], language)[0], language), None)]
+    found = [wording for taste in tastes for room in rooms for wording in reducer.wordings(taste, room)]
     return list(dict.fromkeys(reducer.pen.write(wording.excerpt) for wording in found))

@@ -1,32 +1,35 @@
-"""The main clauses of a sentence that are true on their own, and what a statement needs from its neighbours."""
+"""The sentences and main clauses of a line, and what a statement needs from its neighbours."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import combinations
 
 from mailpager.compose.roles import STATUS, Role
 from mailpager.compose.tree import Tree
 from mailpager.compose.words import Word, has_role
 from mailpager.facts import FactKind
 
-MOST_CLAUSES = 4
-_SHORTEST = 3  # words
 _OPENING = 3  # words, among which a pronoun is taken to point out of a sentence that wasn't parsed
-_REACHES_ON = frozenset({Role.CONDITION, Role.HEDGE, Role.SEQUEL})
 
 
-def standalone_spans(words: list[Word], tree: Tree | None) -> Iterator[tuple[int, int]]:
-    """The whole sentence first, then each run of its main clauses that the others don't qualify."""
-    yield 0, len(words)
-    joints = list(_joints(words, tree))[: MOST_CLAUSES - 1]
-    for start, end in combinations([0, *joints, len(words)], 2):
-        # "Since it is late" is no sentence, whatever the parser says.
-        is_reason = not start and Role.REASON in words[0].roles and not any(word.pauses for word in words[: end - 1])
-        is_part = _SHORTEST <= end - start < len(words)
-        if is_part and not is_reason and _may_start(words, start) and _may_end(words, tree, end):
-            yield start, end
+class Clauses:
+    def __init__(self, words: list[Word], tree: Tree | None) -> None:
+        self._sentences = [0, *_sentence_starts(words), len(words)]
+        self.starts = [0, *_joints(words, tree, self._sentences), len(words)]  # and the end of the last
+
+    def around(self, place: int) -> tuple[int, int]:
+        """The start and end of the main clause that a word is in."""
+        return _between(self.starts, place)
+
+    def sentence_around(self, place: int) -> tuple[int, int]:
+        return _between(self._sentences, place)
 
 
-def sentence_starts(words: list[Word]) -> Iterator[int]:
+def _between(bounds: list[int], place: int) -> tuple[int, int]:
+    number = bisect_right(bounds, place)
+    return bounds[number - 1], bounds[number]
+
+
+def _sentence_starts(words: list[Word]) -> Iterator[int]:
     """Within a passage: after a full stop, or at the capital of "... 6pm If you come", where a line break was lost."""
     for place in range(1, len(words) - 1):
         previous, word = words[place - 1], words[place]
@@ -36,16 +39,16 @@ def sentence_starts(words: list[Word]) -> Iterator[int]:
             yield place
 
 
-def _joints(words: list[Word], tree: Tree | None) -> Iterator[int]:
+def _joints(words: list[Word], tree: Tree | None, sentence_starts: list[int]) -> Iterator[int]:
     """Where a main clause begins, at its conjunction if it has one."""
-    depth, starts = 0, set(sentence_starts(words))
+    depth = 0
     for place in range(1, len(words) - 1):
         previous = words[place - 1]
         depth += previous.before.count("(") - previous.after.count(")")
         if depth > 0 or Role.CONNECTIVE in words[max(place - 2, 0)].roles:  # ", and Ana [and I will come]"
             continue
         semicolon = ";" in previous.after and tree and _has_verb(tree, 0, place) and _has_verb(tree, place, len(words))
-        if place in starts or semicolon:
+        if place in sentence_starts or semicolon:
             yield place
         elif tree and Role.CONNECTIVE in words[place].roles and not tree.is_a(place, "verb"):
             if _divides(tree, place, place + 1) or _is_afterthought(words, tree, place):
@@ -79,29 +82,6 @@ def _is_afterthought(words: list[Word], tree: Tree, place: int) -> bool:
 
 def _has_verb(tree: Tree, start: int, end: int) -> bool:
     return any(tree.is_a(place, "finite") or tree.is_a(place, "imperative") for place in range(start, end))
-
-
-def _may_start(words: list[Word], start: int) -> bool:
-    """Not after "If it rains, we stay and ...", "Don't restart and ..." or "It is cancelled, so ..."."""
-    before = words[:start]
-    if has_role(before, _REACHES_ON | {Role.CHANGE}):
-        return False
-    return not (has_role(before, {Role.NEGATION}) and not before[-1].pauses)
-
-
-def _may_end(words: list[Word], tree: Tree | None, end: int) -> bool:
-    """Not before "but I am away", "or else", "and it turned out to be a mistake" or "so it is cancelled"."""
-    rest = words[end:]
-    if has_role(rest, {Role.CHANGE, Role.RELIEF}) or has_role(rest[:2], {Role.SEQUEL, Role.CONDITION}):
-        return False
-    last = next((place for place in range(end - 1, 0, -1) if words[place - 1].pauses), 0)
-    if rest and has_role(
-        [word for word in words[last : last + 2] if Role.CONNECTIVE not in word.roles][:1], {Role.CONDITION}
-    ):
-        return False  # "so if you could send it[, I can sign it]"
-    return not has_role(rest[:3], {Role.CONTRAST}) and not (
-        rest and leans_back(words, tree, end, min(end + 4, len(words)))
-    )
 
 
 def leans_back(words: list[Word], tree: Tree | None, start: int, end: int) -> bool:

@@ -17,8 +17,8 @@ from mailpager.compose.sender import name_sender
 from mailpager.compose.sms import Sms
 from mailpager.compose.style import HIGHEST_LEVEL, LAYOUT, Style
 from mailpager.compose.subject import clean_subject
+from mailpager.compose.weights import weights_of
 from mailpager.compose.wordings import Reducer
-from mailpager.language import vocabulary
 from mailpager.mail.model import Kind, Mail
 from mailpager.topics.verdict import Verdict
 
@@ -59,12 +59,14 @@ def warm_up(languages: Iterable[str]) -> None:
     for language in languages:
         line = make_line(0, Kind.PROSE, language, Verdict(urgent=False), Alphabet(language))
         parser.parse([line.words], language)
-        vocabulary(language, "worth")
+        weights_of(language)
 
 
 class _Draft:
     def __init__(self, mail: Mail, verdict: Verdict, style: Style, prefix: str = "", suffix: str = "") -> None:
         self._style, self._foreign = style, mail.foreign
+        # The reasons begin with the nearest topic, which tells what the mail is about even where none pages.
+        self._topic = next(filter(None, (*verdict.topics, *(reason.topic for reason in verdict.reasons))), "")
         self.alphabet = alphabet = _alphabet(mail, verdict, style)
         gap, level = (paper.GAP, paper.LEVEL) if style.method == "paper" else (GAP, HIGHEST_LEVEL)
         self.gap = gap if style.gap is None else style.gap
@@ -98,7 +100,10 @@ class _Draft:
             excerpts, pen = paper.extract(self.body, room, self.alphabet, self.gap, self._level)
             return [subject, *excerpts], pen
         pen = Pen(self.gap)
-        excerpts = by_worth.select(self.body, room, Reducer(self.alphabet, pen, self._level, self.subject), self.sender)
+        reducer = Reducer(self.alphabet, pen, self._level, self.subject)
+        excerpts = by_worth.select(
+            self.body, room, reducer, self.sender, self._topic, lambda chosen: self._excess(chosen, pen)
+        )
         # Where no true wording fits, a cut is better than an empty SMS.
         excerpts = excerpts or fill(map(Excerpt.whole, lines[:1]), room, self.alphabet, pen)
         return excerpts, in_full if self._fits(excerpts, in_full) and not self._style.abbreviations else pen
@@ -125,7 +130,10 @@ class _Draft:
         return self._room - self.alphabet.size(self._frame("x" * subject, "x")) + 1 + subject
 
     def _fits(self, excerpts: Sequence[Excerpt], pen: Pen) -> bool:
-        return self.alphabet.size(self.write(excerpts, pen)) <= self._room
+        return self._excess(excerpts, pen) <= 0
+
+    def _excess(self, excerpts: Sequence[Excerpt], pen: Pen) -> int:
+        return self.alphabet.size(self.write(excerpts, pen)) - self._room
 
     def _clip(self, text: str, room: int) -> str:
         text = text[: 2 * room]

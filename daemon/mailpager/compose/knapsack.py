@@ -1,7 +1,9 @@
 """Chooses at most one wording of each line, so that the room holds the most worth at the least cost to the reader."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 from mailpager.compose.lines import SUBJECT
@@ -9,10 +11,11 @@ from mailpager.compose.ties import Ties
 from mailpager.compose.wordings import Wording
 from mailpager.facts import FactKind
 
-PASSAGE_COST = 0.15
-GIST_WORTH = 0.6  # of a relevant statement as such, beside its words
-ANSWER_WORTH = 0.45
-DANGLING_COST = 1.5
+PASSAGE_COST = 0.05
+APPEAL = 0.15  # for each unit of the log odds that the best SMS shows a passage
+GIST_WORTH = 0.5  # of a relevant statement as such, beside its words
+ANSWER_WORTH = 0.6
+DANGLING_COST = 2.5
 REPEAT_COST = 0.015  # for each word that the SMS has shown already
 _WORDS_OF_A_STATEMENT = 3  # a shorter one, such as a field, has only a part of that worth
 _QUESTIONS: dict[FactKind | None, str] = {
@@ -30,54 +33,69 @@ class Offer:
 
 
 class _Plan(NamedTuple):
-    score: float
     size: int
+    score: float
     keys: frozenset[str]
     shown: dict[int, Wording]
 
 
+# A plan with one more wording or none, before it is written out: the new size and score, the plan, and the wording.
+_Step = tuple[int, float, _Plan, tuple[Wording, dict[str, float]] | None]
+
+
 def choose(offers: Sequence[Offer], room: int, known: Iterable[str]) -> list[Wording]:
     """The offers are in the mail's order. The subject, if it is offered, is always shown."""
-    plans = [_Plan(0.0, 0, frozenset(known), {})]
+    plans = [_Plan(0, 0.0, frozenset(known), {})]
     for place, offer in enumerate(offers, 1):
-        further = [] if offer.number == SUBJECT and offer.wordings else list(_skipping(offer, plans))
-        for wording in offer.wordings:
-            worths: dict[str, float] = {}
-            base = -PASSAGE_COST - wording.cost
-            for place in wording.excerpt.shown:
-                word = wording.excerpt.line.words[place]
-                if word.key:
-                    worths[word.key] = max(word.worth, worths.get(word.key, 0.0))
-                else:
-                    base += word.worth
-            # The statement's own worth is spread over its words, so that a repeat loses it.
-            share = GIST_WORTH * wording.excerpt.line.relevance / max(len(worths), _WORDS_OF_A_STATEMENT)
-            worths = {key: worth + share for key, worth in worths.items()} | _answers(wording)
-            base += sum(worths.values())
-            for plan in plans:
-                if plan.size + wording.size <= room and _may_follow(offer, wording, plan):
-                    repeated = sum(worths[key] + REPEAT_COST for key in plan.keys.intersection(worths))
-                    shown = plan.shown | {offer.number: wording}
-                    further.append(
-                        _Plan(plan.score + base - repeated, plan.size + wording.size, plan.keys.union(worths), shown)
-                    )
-        plans = _promising(further, _awaited(offers[place:]), max(room // _STEPS, 1))
+        awaited = _awaited(offers[place:])
+        # Only plans that leave the same choices open are compared.
+        rivals: dict[tuple[frozenset[int], bool], list[_Step]] = {}
+        valued = [(wording, *_value(wording)) for wording in offer.wordings]
+        for plan in plans:
+            ties, has_text = frozenset(awaited.intersection(plan.shown)), _has_text(plan)
+            if not (offer.number == SUBJECT and valued) and offer.ties.overturns not in plan.shown:
+                score = plan.score - DANGLING_COST * _hangs(plan, offer.ties.continues)
+                rivals.setdefault((ties, has_text), []).append((plan.size, score, plan, None))
+            if offer.ties.heading is None or offer.ties.heading in plan.shown:
+                kind = ties | (awaited & {offer.number}), offer.number != SUBJECT
+                rivals.setdefault(kind, []).extend(_steps(plan, valued, room, _leaning_cost(offer.ties, plan)))
+        steps = (step for steps in rivals.values() for step in _promising(steps, max(room // _STEPS, 1)))
+        plans = [_taken(step, offer.number) for step in steps]
     # Some text is better than none, whatever it is worth.
-    best = max(plans, key=lambda plan: (_has_text(plan), plan.score))
-    return list(best.shown.values())
+    best = max(plans, key=lambda plan: (_has_text(plan), plan.score), default=None)
+    return list(best.shown.values()) if best else []
 
 
-def _answers(wording: Wording) -> dict[str, float]:
-    """An SMS should say on which day and at what time, but a second day or time adds no such worth."""
+def _value(wording: Wording) -> tuple[float, dict[str, float]]:
+    """Its score, and by key the parts of it that are lost where the SMS has said that already."""
     line = wording.excerpt.line
-    kinds = {_QUESTIONS.get(line.words[place].fact) for place in wording.excerpt.shown}
-    return {kind: ANSWER_WORTH * line.relevance for kind in kinds if kind}
+    score = APPEAL * line.appeal - PASSAGE_COST - wording.cost
+    words = [line.words[place] for place in wording.excerpt.shown]
+    worths = {word.key: word.worth for word in sorted(words, key=lambda word: word.worth) if word.key}
+    # The statement's own worth is spread over its words, so that a repeat loses it.
+    share = GIST_WORTH * line.relevance / max(len(worths), _WORDS_OF_A_STATEMENT)
+    worths = {key: worth + share for key, worth in worths.items()}
+    # An SMS should say on which day and at what time, but a second day or time adds no such worth.
+    worths |= {_QUESTIONS[word.fact]: ANSWER_WORTH * line.relevance for word in words if word.fact in _QUESTIONS}
+    return score + sum(worths.values()) + sum(word.worth for word in words if not word.key), worths
 
 
-def _skipping(offer: Offer, plans: list[_Plan]) -> Iterable[_Plan]:
-    for plan in plans:
-        if offer.ties.overturns not in plan.shown:
-            yield plan._replace(score=plan.score - DANGLING_COST) if _hangs(plan, offer.ties.continues) else plan
+def _steps(
+    plan: _Plan, valued: list[tuple[Wording, float, dict[str, float]]], room: int, leaning_cost: float
+) -> Iterator[_Step]:
+    for wording, score, worths in valued:
+        score -= leaning_cost if wording.leans else 0.0
+        if plan.size + wording.size <= room and score > -math.inf:
+            if repeated := worths.keys() & plan.keys:
+                score -= sum(map(worths.__getitem__, repeated)) + REPEAT_COST * len(repeated)
+            yield plan.size + wording.size, plan.score + score, plan, (wording, worths)
+
+
+def _taken(step: _Step, number: int) -> _Plan:
+    size, score, plan, added = step
+    if added is None:
+        return _Plan(size, score, plan.keys, plan.shown)
+    return _Plan(size, score, plan.keys.union(added[1]), plan.shown | {number: added[0]})
 
 
 def _hangs(plan: _Plan, number: int | None) -> bool:
@@ -86,32 +104,30 @@ def _hangs(plan: _Plan, number: int | None) -> bool:
     return excerpt is not None and excerpt.shown[-1] == len(excerpt.line.words) - 1
 
 
-def _may_follow(offer: Offer, wording: Wording, plan: _Plan) -> bool:
-    if offer.ties.heading is not None and offer.ties.heading not in plan.shown:
-        return False
-    if not wording.leans or offer.ties.previous is None:
-        return True
-    if offer.ties.previous in plan.shown:
-        return not plan.shown[offer.ties.previous].partial
-    return offer.ties.about_subject and not _has_text(plan)
+def _leaning_cost(ties: Ties, plan: _Plan) -> float:
+    """Nothing where the plan shows what a pronoun points to, and endless where it would point to something else."""
+    if ties.previous is None or (ties.previous in plan.shown and not plan.shown[ties.previous].partial):
+        return 0.0
+    if _has_text(plan):
+        return math.inf
+    return 0.0 if ties.about_subject else DANGLING_COST if ties.about_person else math.inf
 
 
-def _awaited(offers: Sequence[Offer]) -> set[int | None]:
+def _awaited(offers: Sequence[Offer]) -> set[int]:
     """The passages whose presence these offers depend on."""
     awaited = {offer.ties.previous for offer in offers if any(wording.leans for wording in offer.wordings)}
-    return awaited.union(*((offer.ties.heading, offer.ties.overturns, offer.ties.continues) for offer in offers))
+    awaited.update(*((offer.ties.heading, offer.ties.overturns, offer.ties.continues) for offer in offers))
+    return {number for number in awaited if number is not None}
 
 
-def _promising(plans: list[_Plan], awaited: set[int | None], step: int) -> list[_Plan]:
-    """Those that no shorter plan beats. Only plans that leave the same choices open are compared."""
-    kept: dict[tuple[object, int], _Plan] = {}
-    records: dict[object, float] = {}
-    for plan in sorted(plans, key=lambda plan: plan.size):
-        kind = frozenset(awaited.intersection(plan.shown)), _has_text(plan)
-        if kind not in records or plan.score > records[kind]:
-            kept[kind, plan.size // step if kind in records else -1] = plan
-            records[kind] = plan.score
-    return list(kept.values())
+def _promising(steps: list[_Step], width: int) -> Iterable[_Step]:
+    """Those that no shorter one beats."""
+    kept: dict[int, _Step] = {}
+    record = -math.inf
+    for step in sorted(steps, key=itemgetter(0)):
+        if step[1] > record:
+            kept[step[0] // width if kept else -1], record = step, step[1]
+    return kept.values()
 
 
 def _has_text(plan: _Plan) -> bool:

@@ -26,6 +26,7 @@ class Line:
     words: list[Word]
     rating: Rating
     relevance: float = 1.0  # beside the best passage of its mail
+    appeal: float = 0.0  # the log odds that the best SMS would show some of it
 
     @property
     def keys(self) -> set[str]:

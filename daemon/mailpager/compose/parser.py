@@ -47,7 +47,12 @@ def parse(passages: list[list[Word]], language: str) -> list[list[Node]]:
 @cache
 def load(language: str) -> "Language":
     import spacy
+    from thinc.api import NumpyOps, set_current_ops
+    from threadpoolctl import threadpool_limits
 
+    # For matrices this small, NumPy's BLAS on one thread is quicker than spaCy's own, and than several threads.
+    set_current_ops(NumpyOps(use_blis=False))
+    threadpool_limits(1, "blas")
     folder = models.locate(language)
     # The vocabulary file lists every string seen in training, which takes up to 110 MB. Only the labels are needed.
     nlp: Any = spacy.load(folder, exclude=[*_UNUSED, "vocab"])

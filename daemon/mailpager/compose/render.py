@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from mailpager.compose.lines import SUBJECT, Line
+from mailpager.compose.roles import Role
 from mailpager.compose.words import Word
+from mailpager.facts import FactKind
 from mailpager.mail.model import Kind
 
 _PAUSES = re.compile(r"[^()\"'<>]+")
+_SPELLED = frozenset({None, FactKind.DAY, FactKind.WEEKDAY})  # unlike a host, these may take a capital
 _PAIRS = (("(", ")"), ('"', '"'), ("'", "'"))
 
 
@@ -21,6 +24,7 @@ class Excerpt:
     shown: Sequence[int]  # their places, in order
     unmarked: Collection[int] = ()  # those left out that hide nothing
     goes_on: bool = False  # it is an item of a list that isn't shown in full
+    clause_starts: Sequence[int] = ()  # of the line's further main clauses
 
     @classmethod
     def whole(cls, line: Line) -> "Excerpt":
@@ -52,12 +56,8 @@ class Pen:
         for place, following in pairwise([*shown, len(words)]):
             word = words[place]
             text = word.short if self.short else word.text
-            if (
-                place
-                and place == shown[0]
-                and not (mark or word.fact or self.gap_for_space)
-                and words[0].text.istitle()
-            ):
+            opens = place and place == shown[0] and not (mark or self.gap_for_space)
+            if opens and words[0].text.istitle() and word.fact in _SPELLED and text.islower():
                 text = text[:1].upper() + text[1:]
             if not text:  # a further word of an abbreviated phrase
                 pieces[-1] = pieces[-1].rstrip(" ")
@@ -86,10 +86,14 @@ class Pen:
         word, gap = words[place], words[place + 1 : following]
         marked = word.hides or excerpt.hides(place + 1, following)
         own, carried = _pause(word), _pause(gap[-1]) if gap else ""
+        leaves_clause = next((start for start in excerpt.clause_starts if place < start <= following), 0)
+        clause_end = _pause(words[leaves_clause - 1]) if leaves_clause else ""
         if following == len(words):
-            # A question mark belongs to the clause that it ends, so it goes when that clause goes as a whole.
             pause = "" if excerpt.line.number == SUBJECT and "?" not in carried else carried or own
-            pause = "." if "?" in pause and not marked and len(gap) > 2 else pause
+            if leaves_clause and "?" in pause + clause_end:  # a question mark belongs to the clause that it ends
+                pause = "?" if "?" in clause_end else "."
+        elif leaves_clause:
+            pause = clause_end or "," * (Role.CONNECTIVE not in words[following].roles)
         elif carried == "," and not marked:
             pause = own.replace(",", "")
         else:

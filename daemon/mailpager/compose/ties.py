@@ -24,6 +24,7 @@ class Ties:
     previous: int | None = None  # the one that a pronoun may point to
     leans: bool = False  # it opens with such a pronoun, or with a connective
     about_subject: bool = False  # the subject will do in place of the previous passage
+    about_person: bool = False  # it leans by a "he" or "she", which can't be taken for the subject
     heading: int | None = None  # one that it may not be shown without
     overturns: int | None = None  # one that may not be shown without it
     continues: int | None = None  # one that ends in a colon, and hangs in the air without it
@@ -49,6 +50,7 @@ def find_ties(body: list[Line], subject: Line) -> Iterator[Ties]:
             previous=None if corrects else previous.number,
             leans=Role.CONNECTIVE in line.words[0].roles or leans_back(line.words, None, 0, len(line.words)),
             about_subject=_may_lean_on_subject(line, previous, subject),
+            about_person=_is_about_person(line),
             heading=heading if names_host else openers.get(line.number, heading),
             overturns=previous.number if _overturns(line.words, previous.words) else None,
             continues=previous.number if _introduces(previous) else None,
@@ -84,6 +86,11 @@ def _may_lean_on_subject(line: Line, previous: Line, subject: Line) -> bool:
     pronouns = [word for word in line.words if Role.PRONOUN in word.roles]
     means_thing = all(Role.DUMMY in word.roles for word in pronouns) and not has_role(line.words[:2], {Role.SEQUEL})
     return means_thing and bool(previous.keys & subject.keys) and not has_role(line.words, STATUS | {Role.NEGATION})
+
+
+def _is_about_person(line: Line) -> bool:
+    pointing = [word for word in line.words if Role.PRONOUN in word.roles]
+    return bool(pointing) and Role.DUMMY not in pointing[0].roles and not has_role(line.words[:2], {Role.SEQUEL})
 
 
 def _overturns(words: list[Word], previous: list[Word]) -> bool:

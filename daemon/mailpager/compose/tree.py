@@ -41,18 +41,31 @@ class Phrase:
 class Tree:
     def __init__(self, nodes: list[Node], language: str) -> None:
         self.nodes = nodes
-        self._labels = _labels(language)
+        self._labels = grammar_labels(language)
         self._language = language
         self._below: list[list[int]] = [[] for _ in nodes]
-        for word in range(len(nodes)):
-            for above in (word, *self.ancestors(word)):
+        chains = [(word, *self.ancestors(word)) for word in range(len(nodes))]
+        for word, chain in enumerate(chains):
+            for above in chain:
                 self._below[above].append(word)
+        self.depths = [len(chain) - 1 for chain in chains]
         heads = {word for word in range(len(nodes)) if self._heads_main_clause(word)}
         # For each word, the head of the main clause that it is part of.
-        self.main_verbs = [
-            next((above for above in (word, *self.ancestors(word)) if above in heads), word)
-            for word in range(len(nodes))
-        ]
+        self.main_verbs = [next((above for above in chain if above in heads), chain[0]) for chain in chains]
+        order = list(dict.fromkeys(self.main_verbs))
+        self.clause_numbers = [order.index(verb) for verb in self.main_verbs]
+        self._begun: dict[int, str] = {}
+        self._ended: dict[int, str] = {}
+        for word in sorted(range(len(nodes)), key=self.depths.__getitem__):
+            self._begun.setdefault(self._below[word][0], nodes[word].link)
+            self._ended.setdefault(self._below[word][-1], nodes[word].link)
+
+    def begun(self, word: int) -> str:
+        """The link of the largest phrase that begins with the word."""
+        return self._begun.get(word, "nothing")
+
+    def ended(self, word: int) -> str:
+        return self._ended.get(word, "nothing")
 
     def is_a(self, word: int, name: str) -> bool:
         """Whether the word has one of the tags that `grammar.toml` lists under the name."""
@@ -78,13 +91,6 @@ class Tree:
     def span(self, word: int) -> tuple[int, int]:
         return self._below[word][0], self._below[word][-1] + 1
 
-    def clause_of(self, word: int) -> int:
-        """The head of the nearest clause that has a subject."""
-        for above in (word, *self.ancestors(word)):
-            if above == self.main_verbs[word] or (self.is_a(above, "verb") and self.has(above, "subject")):
-                return above
-        return word
-
     def _heads_main_clause(self, word: int) -> bool:
         """The root, and each verb with a subject of its own that is joined to it as an equal."""
         if self.nodes[word].head == word:
@@ -97,20 +103,27 @@ class Tree:
         commands = self.is_a(word, "imperative") and self.is_a(root, "imperative") and not self.has(root, "subject")
         return commands or self.has(word, "subject")
 
+    def is_subordinate(self, word: int) -> bool:
+        """Whether it heads a clause that only adds to another."""
+        return self._kind(word) is PhraseKind.CLAUSE
+
+    def _kind(self, word: int) -> PhraseKind | None:
+        node = self.nodes[word]
+        rules = _phrase_rules(self._language) if node.head != word else ()
+        return next(
+            (kind for kind, links, tags in rules if node.link in links and (not tags or node.tag in tags)), None
+        )
+
     def phrases(self) -> Iterator[Phrase]:
         """Those whose words stand together."""
-        rules = _phrase_rules(self._language)
-        for word, node in enumerate(self.nodes):
+        for word in range(len(self.nodes)):
             start, end = self.span(word)
-            if end - start == len(self._below[word]) and node.head != word:
-                for kind, links, tags in rules:
-                    if node.link in links and (not tags or node.tag in tags):
-                        yield Phrase(kind, word, start, end)
-                        break
+            if end - start == len(self._below[word]) and (kind := self._kind(word)):
+                yield Phrase(kind, word, start, end)
 
 
 @cache
-def _labels(language: str) -> dict[tuple[str, str], frozenset[str]]:
+def grammar_labels(language: str) -> dict[tuple[str, str], frozenset[str]]:
     grammar = vocabulary(language, "grammar")
     return {(part, name): frozenset(text.split()) for part in ("tags", "links") for name, text in grammar[part].items()}
 

@@ -4,57 +4,62 @@ Both are logistic models, whose weights stand in each language's `worth.toml`. T
 yet no SMS is of use without them, so these have a worth by rule.
 """
 
-import math
 from collections.abc import Iterator, Mapping
 
 from mailpager.compose.features import Description
 from mailpager.compose.fields import is_noise, is_telling
 from mailpager.compose.lines import SUBJECT, Line
 from mailpager.compose.roles import STATUS, Role, Roles
+from mailpager.compose.taste import Taste
+from mailpager.compose.tree import Tree
+from mailpager.compose.weights import probabilities, weights_of
 from mailpager.compose.words import WHEN, has_role
 from mailpager.facts import FactKind
-from mailpager.language import vocabulary
 from mailpager.mail.model import Kind
 
 # How much of a passage's relevance comes from the topics' rating: for the topics that the weights were learned on,
 # and for the user's own, of which they know nothing.
-RATING_SHARE, OWN_RATING_SHARE = 0.25, 0.7
+RATING_SHARE, OWN_RATING_SHARE = 0.3, 0.7
 TELLING_RELEVANCE = 0.6  # at least, for a field such as `Reading:`
 FAILED_ROW_RELEVANCE = 0.9
 LEAST_RELEVANCE = {Role.TROUBLE: 0.4, Role.CHANGE: 0.5, Role.CALLOFF: 0.9}
 
-NEGLIGIBLE = 0.08  # the words of a less relevant passage are not weighed, which saves time
-
-FACT_WORTH = 1.5  # beside the costs of gaps and passages
+FACT_WORTH = 2.5  # beside the costs of gaps and passages
 MOST_FACTS = 2.0  # in one field, row or log line
-LEAST_ODDS = {Role.CHANGE: 0.9, Role.CALLOFF: 2.2, Role.TROUBLE: 0.6, Role.NEGATION: 0.15, Role.URGENCY: 0.4}
-TELLING_ODDS = 0.6  # at least, for the value of such a field
-LISTED_ODDS = 0.3  # more, for a word on the list of the user's own topic
-NEW_TIME_ODDS = 0.25  # more, for a time under a subject that announces a change
-CALL_BACK_WORTH = 0.6
-NEEDED_CALL_WORTH = 1.1  # for a number to call at once, or to dial in
+LEAST_ODDS = {Role.CHANGE: 1.5, Role.CALLOFF: 6.0, Role.TROUBLE: 1.0, Role.NEGATION: 0.25, Role.URGENCY: 0.6}
+TELLING_ODDS = 1.0  # at least, for the value of such a field
+LISTED_ODDS = 0.5  # more, for a word on the list of the user's own topic
+NEW_TIME_ODDS = 0.4  # more, for a time under a subject that announces a change
+CALL_BACK_WORTH = 0.9
+NEEDED_CALL_WORTH = 1.8  # for a number to call at once, or to dial in
 
 
-def weigh(subject: Line, body: list[Line], language: str) -> None:
-    """Set each line's relevance and each word's worth."""
-    weights = vocabulary(language, "worth")
-    described = Description(subject, body, language)
-    own_topic = any(topic not in weights["topics"] for line in body for topic in line.rating.topics)
-    told = _roles_in(subject) & (STATUS | {Role.CALLOFF})  # no news in the text
-    share = OWN_RATING_SHARE if own_topic else RATING_SHARE
-    odds = [_probability(described.passage(line), weights["passages"]) for line in body]
-    _set_relevance(body, odds, share, told, language)
-    for line in (subject, *body):
-        if line.relevance < NEGLIGIBLE and not has_role(line.words, {Role.CALL}):
-            continue
-        odds = [_probability(features, weights["words"]) for features in described.words(line)]
-        listed = {word for word, _ in line.rating.listed if own_topic}
-        worths = _worths(line, odds, listed, frozenset() if line is subject or line.kind is Kind.ROW else told)
-        for word, worth in zip(line.words, worths, strict=True):
+class Scales:
+    """Weighs one mail: all its passages at once, and the words of a line on demand."""
+
+    def __init__(self, subject: Line, body: list[Line], language: str, topic: str) -> None:
+        self._language, self._weights, self._topic = language, weights_of(language), topic
+        self._described = Description(subject, body, language)
+        self._own_topic = any(topic not in self._weights.topics for line in body for topic in line.rating.topics)
+        self._told = _roles_in(subject) & (STATUS | {Role.CALLOFF})  # no news in the text
+        if body:
+            relevant, shown = self._weights.of_passages([self._described.passage(line) for line in body], topic)
+            share = OWN_RATING_SHARE if self._own_topic else RATING_SHARE
+            _set_relevance(body, probabilities(relevant).tolist(), share, self._told, language)
+            for line, appeal in zip(body, shown.tolist(), strict=True):
+                line.appeal = appeal
+
+    def weigh(self, line: Line, tree: Tree | None) -> Taste:
+        """Also sets each word's worth."""
+        taste = Taste(line, tree, self._described, self._weights, self._topic)
+        listed = {word for word, _ in line.rating.listed if self._own_topic}
+        told = frozenset() if line.number == SUBJECT or line.kind is Kind.ROW else self._told
+        for word, worth in zip(line.words, _worths(line, taste.needed, listed, told), strict=True):
             word.worth = worth
-        if line is not subject and is_telling(line, language):
+        if line.number != SUBJECT and is_telling(line, self._language):
             value = line.words[line.label_length]
             value.worth = max(value.worth, TELLING_ODDS * line.relevance)
+        return taste
 
 
 def _set_relevance(body: list[Line], odds: list[float], share: float, told: Roles, language: str) -> None:
@@ -79,7 +84,7 @@ def _worths(line: Line, odds: list[float], listed: set[str], told: Roles) -> Ite
     roles, states = _roles_in(line), line.states
     asks_for_call = Role.CALL in roles and roles.isdisjoint({Role.COURTESY, Role.BOILERPLATE})
     call_back = asks_for_call * (NEEDED_CALL_WORTH if roles & {Role.URGENCY, Role.DIAL} else CALL_BACK_WORTH)
-    time_odds = 1.0 if line.kind is Kind.EVENT else NEW_TIME_ODDS * (Role.CHANGE in told)
+    time_odds = 1.5 if line.kind is Kind.EVENT else NEW_TIME_ODDS * (Role.CHANGE in told)
     earlier: Roles = frozenset()  # a phrase counts once
     for word, learned in zip(line.words, odds, strict=True):
         own = (
@@ -98,8 +103,3 @@ def _roles_in(line: Line) -> Roles:
 
 def _highest(values: Mapping[Role, float], roles: Roles) -> float:
     return max((values.get(role, 0.0) for role in roles), default=0.0)
-
-
-def _probability(features: list[str], weights: Mapping[str, float]) -> float:
-    total = sum(filter(None, map(weights.get, features)))
-    return 1 / (1 + math.exp(-max(total, -30.0)))

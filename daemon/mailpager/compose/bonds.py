@@ -1,0 +1,231 @@
+"""The gaps that would make a line say something else than the mail. No learned weight can outvote these rules."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from mailpager.compose.clauses import Clauses, leans_back
+from mailpager.compose.gaps import Scores, spread
+from mailpager.compose.lines import SUBJECT, Line
+from mailpager.compose.roles import DECISIVE, TURNING, Role
+from mailpager.compose.tree import Tree
+from mailpager.compose.words import WHEN, Word, has_role
+from mailpager.facts import FactKind
+from mailpager.mail.model import Kind
+
+_DAYS = WHEN - {FactKind.TIME}
+_BARE = frozenset({FactKind.READING, FactKind.NUMBER, FactKind.DURATION})
+_REACHES_ON = frozenset({Role.CONDITION, Role.HEDGE, Role.SEQUEL, Role.CHANGE})
+_REACHES_BACK = frozenset({Role.CHANGE, Role.RELIEF})
+_POINTS_BACK = frozenset({Role.PRONOUN, Role.POINTER, Role.SEQUEL})
+_NARROWING = frozenset({Role.SELECTIVE, Role.BINDING, Role.PRONOUN})
+_WORDS_DENIED = 3  # content words after a negation
+_LONGEST_LINK = 2  # small words between two that belong together: "Friday [at] 3", "before [the] 5th"
+
+
+class Bond(NamedTuple):
+    """A word that may go only together with all words from `start` up to `end`."""
+
+    word: int
+    start: int
+    end: int
+
+
+def untrue_gaps(line: Line, tree: Tree | None, clauses: Clauses, known: set[str]) -> Scores:
+    """For each gap, how many rules it breaks. `known` has the keys of the words that the header shows."""
+    end = len(line.words) + 1
+    bonds = [*_bonds(line.words, tree, clauses, known), *_label(line)]
+    blocks = [(0, bond.word + 1, bond.word + 1, end) for bond in bonds]
+    blocks += [(0, 1, start, start + 1) for start in _false_starts(line, tree)]
+    signs = [1.0] * len(blocks) + [-1.0] * len(bonds)
+    blocks += [(0, bond.start + 1, bond.end, end) for bond in bonds]
+    return spread(np.array(blocks, dtype=np.intp).reshape(-1, 4).T, np.array([signs]), len(line.words)).squeeze(0)
+
+
+def _bonds(words: list[Word], tree: Tree | None, clauses: Clauses, known: set[str]) -> Iterator[Bond]:
+    yield from _turning_words(words, tree, clauses)
+    yield from _complements(words, clauses)
+    yield from _narrowings(words, clauses, known)
+    yield from _contrasts(words, clauses)
+    yield from _particles(words, tree, clauses)
+    yield from _times(words, known)
+    yield from _short_forms(words)
+    yield from _pairs(words)
+    if tree:
+        yield from _subjects(words, tree, known)
+
+
+def _false_starts(line: Line, tree: Tree | None) -> Iterator[int]:
+    """Where no wording may begin: at "but", or before an "it" that points to what is left out."""
+    words = line.words
+    named = next((place + 1 for place, word in enumerate(words) if word.key), len(words))
+    yield from (place for place, word in enumerate(words) if place and Role.CONNECTIVE in word.roles)
+    pointing = [place for place, word in enumerate(words) if not word.roles.isdisjoint(_POINTS_BACK)]
+    for start in {start for place in pointing for start in range(max(place - 3, named), place + 1)}:
+        if line.number != SUBJECT and leans_back(words, tree, start, min(start + 4, len(words))):
+            yield start
+
+
+def _turning_words(words: list[Word], tree: Tree | None, clauses: Clauses) -> Iterator[Bond]:
+    """A negation, condition, hedge, limit or status stays with all that it may bear on."""
+    for place, word in enumerate(words):
+        roles = word.roles
+        if roles.isdisjoint(DECISIVE) and not (Role.SEQUEL in roles and place in clauses.starts):
+            continue
+        start, end = clauses.around(place)
+        first, last = clauses.sentence_around(place)
+        limited = _next_key(words, place, end)
+        if roles & DECISIVE == {Role.LIMIT} and roles.isdisjoint({Role.QUALIFIER, Role.PARTICLE}) and limited:
+            yield Bond(place, place, limited + 1)  # "at least [three]", "instead of [Monday]"
+        elif Role.CONDITION not in roles and (inner := _inner_clause(words, tree, place, start, end)):
+            yield Bond(place, *inner)
+        else:
+            back = not roles.isdisjoint(_REACHES_BACK) or (Role.CONDITION in roles and place < start + 2)
+            on = not roles.isdisjoint(_REACHES_ON) or (Role.NEGATION in roles and not words[end - 1].pauses)
+            yield Bond(place, first if back else start, last if on else end)
+
+
+def _inner_clause(words: list[Word], tree: Tree | None, place: int, start: int, end: int) -> tuple[int, int] | None:
+    """That of a word which bears on nothing outside it: "because I can't drive", "any comments that you may have"."""
+    if Role.CALLOFF in words[place].roles:
+        return None
+    for opening in range(place - 1, start - 1, -1):
+        if words[opening].pauses:
+            break
+        if Role.EXPLANATION in words[opening].roles:
+            return opening, next((n + 1 for n in range(place, end) if words[n].pauses), end)
+    if tree:
+        for above in (place, *tree.ancestors(place)):
+            first, last = tree.span(above)
+            # That of ", which may not happen" bears on all before it.
+            if tree.is_subordinate(above) and not (first and words[first - 1].pauses):
+                return None if has_role(words[first:last], {Role.CONDITION, Role.CONTRAST}) else (first, last)
+    return None
+
+
+def _complements(words: list[Word], clauses: Clauses) -> Iterator[Bond]:
+    """And it is not left without what it denies or limits, where it would seem to bear on the next word."""
+    for place, word in enumerate(words[:-1]):
+        picks = Role.SELECTIVE in word.roles and words[place + 1].fact in WHEN  # "next Friday"
+        binds = not word.roles.isdisjoint({Role.BINDING, Role.FORMER}) and _next_fact(words, place)
+        if picks or binds:
+            yield Bond(place, place, (binds or place + 1) + 1)
+        if not word.roles.isdisjoint(TURNING) and (complement := _next_key(words, place, clauses.around(place)[1])):
+            yield Bond(complement, place, complement + 1)
+        if shared := word.roles & words[place + 1].roles & DECISIVE and not word.after:  # "no longer"
+            yield from (Bond(place + n, place, place + 2) for n in (0, 1) if shared)
+
+
+def _narrowings(words: list[Word], clauses: Clauses, known: set[str]) -> Iterator[Bond]:
+    """A denial keeps what it is about: "I can't come [to the morning session] [on Friday]", "[It] is cancelled"."""
+    for place, word in enumerate(words):
+        if word.roles.isdisjoint({Role.NEGATION, Role.CALLOFF}) or has_role(words[place + 1 : place + 2], {Role.LIMIT}):
+            continue
+        start, end = clauses.around(place)
+        start = next((n for n in range(place, start, -1) if words[n - 1].pauses), start)
+        end = next((n for n in range(place + 1, end) if words[n - 1].pauses or Role.REASON in words[n].roles), end)
+        denied = [n for n in range(place + 1, end) if words[n].key and Role.NEGATION in word.roles]
+        limit = next((n for n in range(place + 1, end) if Role.BINDING in words[n].roles and n > place + 2), end)
+        for other in range(start, end):
+            narrows = words[other].fact in _DAYS or not words[other].roles.isdisjoint(_NARROWING)
+            narrows |= other in denied[:_WORDS_DENIED] or (other >= limit and other in denied)
+            is_dated = words[other].fact is FactKind.WEEKDAY and _next_fact(words, other) == other + 1
+            if narrows and not is_dated and words[other].key not in known:
+                yield Bond(other, min(place, other), max(place, other) + 1)
+
+
+def _contrasts(words: list[Word], clauses: Clauses) -> Iterator[Bond]:
+    """What stands before a "but" is not shown without it, and what follows it."""
+    for place in range(2, len(words) - 1):
+        if Role.CONTRAST in words[place].roles and Role.CONTRAST not in words[place - 1].roles:
+            first, last = clauses.sentence_around(place - 1)
+            if place < last and not (words[place - 1].pauses or place in clauses.starts or words[place - 1].key):
+                continue
+            yield Bond(place, first, place + 1)
+            if objection := _next_key(words, place, len(words), over_pauses=True):
+                yield Bond(objection, first, objection + 1)
+
+
+def _particles(words: list[Word], tree: Tree | None, clauses: Clauses) -> Iterator[Bond]:
+    """Such as in "call it off" and "fällt ... aus"."""
+    for place, word in enumerate(words):
+        if tree and tree.serves_as(place, "particle"):
+            verb = tree.nodes[place].head
+            yield from (Bond(each, min(place, verb), max(place, verb) + 1) for each in (place, verb))
+        if Role.PARTICLE in word.roles and (word.after or place == len(words) - 1):
+            yield Bond(place, clauses.around(place)[0], place + 1)
+
+
+def _times(words: list[Word], known: set[str]) -> Iterator[Bond]:
+    """No gap may give one day the time of another, or show the old time in place of the new."""
+    places = [place for place, word in enumerate(words) if word.fact in WHEN]
+    runs: list[list[int]] = []
+    for place in places:
+        if runs and _next_fact(words, runs[-1][-1]) == place and Role.BINDING not in words[place - 1].roles:
+            runs[-1].append(place)
+        else:
+            runs.append([place])
+    several_days = sum(any(words[place].fact in _DAYS for place in run) for run in runs) > 1
+    for run in runs:
+        days = [place for place in run if words[place].fact in _DAYS]
+        if several_days and days and words[days[-1]].key not in known:
+            yield Bond(days[-1], run[0], run[-1] + 1) if len(days) == 1 else Bond(days[-1], days[-1], run[-1] + 1)
+        if run[0] and not words[run[0] - 1].key and not words[run[0] - 1].after and len(run) == 1:
+            yield Bond(run[0], run[0] - 1, run[0] + 1)
+    if has_role(words, {Role.CHANGE}):
+        for old, new in pairwise(runs):
+            if has_role(words[max(new[0] - 3, 0) : new[0]], {Role.BINDING}):
+                yield Bond(new[-1], old[0], new[-1] + 1) if len(new) == 1 else Bond(new[1], old[0], new[1] + 1)
+
+
+def _subjects(words: list[Word], tree: Tree, known: set[str]) -> Iterator[Bond]:
+    """Without its "Ana", "Ana is away" would be said of the sender."""
+    for place, node in enumerate(tree.nodes):
+        word = words[place]
+        if tree.serves_as(place, "subject") and place < node.head and word.key and word.key not in known:
+            yield Bond(place, place, node.head + 1)
+
+
+def _pairs(words: list[Word]) -> Iterator[Bond]:
+    """Neither "between" nor "neither" is left without its second half."""
+    for place, word in enumerate(words):
+        if Role.PAIRING in word.roles:
+            joints = (n for n in range(place + 2, len(words) - 1) if Role.JOINING in words[n].roles)
+            if (joint := next(joints, None)) is not None:
+                yield Bond(joint, place, joint + 1)
+                if second := _next_key(words, joint, len(words)):
+                    yield Bond(second, place, second + 1)
+
+
+def _label(line: Line) -> Iterator[Bond]:
+    """A bare "14 C" would be taken for the reading that the alert is about."""
+    if (value := line.label_length) and line.kind is not Kind.PROSE and line.words[value].fact in _BARE:
+        named = (place for place in range(value) if line.words[place].key)
+        yield from (Bond(place, place, value + 1) for place in named)
+
+
+def _short_forms(words: list[Word]) -> Iterator[Bond]:
+    """One abbreviation stands for all words of its phrase."""
+    for place, word in enumerate(words):
+        if not word.short:
+            yield from (Bond(each, place - 1, place + 1) for each in (place - 1, place))
+
+
+def _next_key(words: list[Word], place: int, end: int, *, over_pauses: bool = False) -> int | None:
+    for following in range(place + 1, end):
+        if words[following - 1].after and not over_pauses:
+            break
+        if words[following].key and words[following].roles.isdisjoint(TURNING | {Role.FILLER}):
+            return following
+    return None
+
+
+def _next_fact(words: list[Word], place: int) -> int | None:
+    for following in range(place + 1, min(place + 2 + _LONGEST_LINK, len(words))):
+        if words[following].fact:
+            return following
+        if words[following].key:
+            break
+    return None

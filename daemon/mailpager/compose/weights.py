@@ -1,0 +1,95 @@
+"""The learned weights in a language's `worth.toml`, and their sums over features."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from functools import cache
+from itertools import accumulate, chain, repeat
+from typing import Any
+
+import numpy as np
+
+from mailpager.compose.gaps import Scores
+from mailpager.compose.outline import Outliner
+from mailpager.language import FOLDER
+
+ANY_TOPIC = "any"
+
+
+class OfGap(IntEnum):
+    """The groups of tables that add up to the log odds that a gap ..."""
+
+    USUAL = 0  # is made in the best SMS
+    BROKEN = 1  # leaves text that is broken or false
+    HIDING = 2  # hides content
+
+
+class Effect(IntEnum):
+    """The tables of each group, by what a gap does to a word. A last one, `gap`, is for the gap as a whole."""
+
+    GONE = 0  # the word is in the gap
+    FIRST = 1  # it follows a gap at the start
+    RESUMES = 2  # it follows any other gap
+    PAUSES = 3  # it precedes an inner gap
+    LAST = 4  # it precedes a gap at the end
+    HEADLESS = 5  # the gap takes the word that it depends on, but not the word itself
+    DETACHED = 6  # the other way round
+
+
+class Table:
+    """One row of weights for each feature."""
+
+    def __init__(self, columns: Sequence[Mapping[str, float]]) -> None:
+        self._rows = {name: row for row, name in enumerate(dict.fromkeys(chain(*columns)), 1)}
+        self._weights = np.zeros((len(self._rows) + 1, len(columns)), np.float32)
+        for column, weights in enumerate(columns):
+            self._weights[[self._rows[name] for name in weights], column] = list(weights.values())
+
+    def each(self, features: Sequence[str]) -> Scores:
+        return self._weights.take(list(map(self._rows.get, features, repeat(0))), axis=0)
+
+    def sums(self, things: Sequence[Sequence[str]]) -> Scores:
+        """One row for each thing, of which each has some features."""
+        starts = list(accumulate(map(len, things), initial=0))[:-1]
+        return np.add.reduceat(self.each(list(chain(*things))), starts)
+
+
+class Weights:
+    def __init__(self, data: Mapping[str, Any], language: str) -> None:
+        self.topics: list[str] = data["topics"]
+        self.likely_tags = {word: tag for tag, words in data["tags"].items() for word in words.split()}
+        self._passages = Table([table for name in ("relevant", "shown") for table in self._by_topic(data[name])])
+        groups = [data[group.name.lower()] for group in OfGap]
+        effects = (group.get(effect.name.lower(), {}) for group in groups for effect in Effect)
+        self._words = Table([*self._by_topic(data["needed"]), *effects])
+        self.gaps = Table([group["gap"] for group in groups])
+        self.outliner = Outliner(data["sorts"].split(), language)
+        self.outlines = self.gaps.each(self.outliner.features())
+
+    def _by_topic(self, tables: Mapping[str, Mapping[str, float]]) -> list[Mapping[str, float]]:
+        return [tables.get(name, {}) for name in (ANY_TOPIC, *self.topics)]
+
+    def of_passages(self, passages: Sequence[Sequence[str]], topic: str) -> tuple[Scores, Scores]:
+        """The log odds that each holds a needed fact, and that the best SMS shows some of it."""
+        relevant, shown = np.split(self._passages.sums(passages).T, 2)
+        return self._under(relevant, topic), self._under(shown, topic)
+
+    def of_words(self, words: Sequence[Sequence[str]], topic: str) -> tuple[Scores, Scores]:
+        """The log odds that each is a needed fact, and for each `OfGap` a row with a sum for each effect and word."""
+        sums = self._words.sums(words).T
+        return self._under(sums, topic), sums[len(self.topics) + 1 :].reshape(len(OfGap), -1)
+
+    def _under(self, sums: Scores, topic: str) -> Scores:
+        rows = [0, self.topics.index(topic) + 1] if topic in self.topics else [0]
+        total: Scores = sums[rows].sum(axis=0)
+        return total
+
+
+@cache
+def weights_of(language: str) -> Weights:
+    return Weights(tomllib.loads((FOLDER / language / "worth.toml").read_text(encoding="utf-8")), language)
+
+
+def probabilities(log_odds: Scores) -> Scores:
+    halved: Scores = np.tanh(0.5 * log_odds)  # unlike `exp`, it can't overflow
+    return 0.5 + 0.5 * halved

@@ -1,0 +1,68 @@
+"""Fits all the tables of `worth.toml`."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sklearn.linear_model import LogisticRegression
+
+from mailpager.compose.outline import Outliner
+from mailpager.language import shipped_languages
+from training import corpus
+from training.sms import questions, wordings
+from training.sms.columns import Columns, Ordinary
+from training.sms.examples import Described, MailExample, describe
+from training.sms.vocabulary import common_sorts, likely_tags, ordinary_words
+
+STRENGTH = 0.3  # scikit-learn's C, for an L1 penalty, which leaves few weights
+LEAST_WEIGHT = 0.04
+
+Tables = dict[str, dict[str, float]]
+
+
+def learn(mails: Sequence[MailExample]) -> dict[str, dict[str, Any]]:
+    """The content of each language's file."""
+    ordinary = ordinary_words(mails)
+    contents: dict[str, dict[str, Any]] = {}
+    lines: list[Described] = []
+    for language in shipped_languages():
+        own = [mail for mail in mails if mail.language == language]
+        tags = likely_tags(own, ordinary)
+        sorts = common_sorts(own, tags)
+        lines += describe(own, tags, Outliner(sorts, language))
+        contents[language] = {
+            "topics": [*corpus.PEOPLES_TOPICS, *corpus.MACHINE_TOPICS],
+            "sorts": " ".join(sorts),
+            "tags": {tag: " ".join(sorted(w for w in tags if tags[w] == tag)) for tag in sorted(set(tags.values()))},
+        }
+    asked = {
+        "relevant": (answer for mail in mails for answer in questions.relevant(mail)),
+        "shown": (answer for mail in mails for answer in questions.shown(mail)),
+        "needed": (answer for line in lines for answer in questions.needed(line)),
+        "broken": (answer for line in lines for answer in questions.broken(line)),
+        "hiding": (answer for line in lines for answer in questions.hiding(line)),
+    }
+    for name, answers in asked.items():
+        for language, tables in _fit(answers, ordinary).items():
+            contents[language][name] = tables
+    usual = wordings.learn(lines, ordinary)
+    return {language: each | {"usual": usual.tables(language, LEAST_WEIGHT)} for language, each in contents.items()}
+
+
+def _fit(answers: Iterable[questions.Answer], ordinary: Ordinary) -> dict[str, Tables]:
+    rows, labels, counts = zip(*answers, strict=True)
+    columns = Columns(rows, ordinary)
+    model = LogisticRegression(
+        C=STRENGTH, l1_ratio=1, fit_intercept=False, solver="liblinear", tol=0.01, random_state=0
+    )
+    weights = columns.sharing @ model.fit(columns.matrix(rows) @ columns.sharing, labels, counts).coef_[0]
+    return {language: _in_tables(columns.table(weights, language, LEAST_WEIGHT)) for language in shipped_languages()}
+
+
+def _in_tables(weights: dict[str, float]) -> Tables:
+    tables: dict[str, Counter[str]] = {}
+    for name, weight in weights.items():
+        names, _, feature = name.partition(": ")
+        for table in names.split():
+            tables.setdefault(table, Counter())[feature] += weight
+    return {name: {feature: round(w, 2) for feature, w in tables[name].most_common()} for name in sorted(tables)}
