@@ -30,6 +30,36 @@ def test_a_config_mistake_stops_the_start_with_the_keys_name(tmp_path, mistake, 
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("keys", "named"),
+    [
+        ('listen = "systemd:smtp"', "allowed_networks"),
+        ('listen = "systemd:other"', "FileDescriptorName=other"),
+        ('listen = "systemd:smtp"\ncertificate = "absent.pem"', "smtp.certificate"),
+    ],
+)
+def test_a_mistake_that_shows_only_on_listening_keeps_the_daemon_down_too(tmp_path, keys, named):
+    daemon = Daemon(tmp_path, tables=f"[smtp]\n{keys}")
+    as_systemd_does = ["sh", "-c", 'LISTEN_PID=$$ LISTEN_FDNAMES=smtp exec "$@" 3<&0', "sh"]
+    with socket.socket() as sock:  # unbound, so its address is 0.0.0.0 and nothing can reach it
+        command = [*as_systemd_does, COMMAND, "run", "--dry-run", "--config", daemon.config]
+        done = subprocess.run(command, stdin=sock, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2
+    assert named in done.stderr
+
+
+def test_postmaster_is_whoever_has_that_address_and_only_for_those_who_may_send(tmp_path):
+    admin = '[[recipients]]\nname = "admin"\nphone = "+4915100000002"\naddresses = ["postmaster@example.org"]'
+    lmtp_port = free_port()
+    with_login = f'[lmtp]\nlisten = "127.0.0.1:{lmtp_port}"\nallowed_networks = []\nplain_login_networks = "127.0.0.1"'
+    (tmp_path / "password").write_text("secret")
+    tables = f'{admin}\n{with_login}\nlogins.nas = {{ file = "password" }}'
+    with Daemon(tmp_path, tables=tables) as daemon:
+        assert daemon.verdict(daemon.send(mail(**SMALL_TALK), to="Postmaster"))["recipient"] == "admin"
+        with smtplib.LMTP("127.0.0.1", lmtp_port, local_hostname="localhost") as stranger:
+            assert [stranger.mail("sender@example.com")[0], stranger.rcpt("Postmaster")[0]] == [530, 530]
+
+
 def test_a_port_in_use_and_a_second_daemon_are_refused(tmp_path):
     daemon = Daemon(tmp_path)
     with socket.create_server(("127.0.0.1", daemon.port)):

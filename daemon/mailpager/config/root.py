@@ -143,6 +143,9 @@ class Config(Section):
 
     def route(self, address: str) -> list[str]:
         """The names of the recipients that mail to this address is for."""
+        if address.lower() == "postmaster":  # the one address that needs no domain (RFC 5321, 4.5.1)
+            postmasters = (names for known, names in self._by_address.items() if known.startswith("postmaster@"))
+            return list(dict.fromkeys(name for names in postmasters for name in names))
         local, _, domain = address.lower().rpartition("@")
         for candidate in (local, local.partition("+")[0]):
             if names := self._by_address.get(f"{candidate}@{domain}"):

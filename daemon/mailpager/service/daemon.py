@@ -16,7 +16,7 @@ from mailpager.compose.composer import warm_up
 from mailpager.config.file import check_secrets, load_config
 from mailpager.config.root import Config
 from mailpager.delivery import ledger
-from mailpager.errors import UserError
+from mailpager.errors import ConfigMistake, UserError
 from mailpager.intake.imap.watcher import watch_account
 from mailpager.intake.smtp.server import serve_smtp
 from mailpager.periods import HOUR
@@ -53,6 +53,8 @@ def run_daemon(config_path: Path, dry_run: bool) -> None:
     try:
         with lock.hold(state_dir, dry_run), closing(Store(connect(store_path(state_dir, dry_run)))) as store:
             asyncio.run(Daemon(config_path.absolute(), dry_run, Runtime(store, pipeline)).run())
+    except ConfigMistake:
+        raise
     except UserError as error:
         # The config is sound, so this may pass: at boot the address to listen on may not be up yet.
         # After a mistake's exit status, systemd would never try again.

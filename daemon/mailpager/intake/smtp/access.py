@@ -10,7 +10,7 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 from typing import Any
 
 from mailpager.config.intake import SmtpSettings
-from mailpager.errors import UserError
+from mailpager.errors import ConfigMistake, UserError
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +86,7 @@ def _tls_context(settings: SmtpSettings, section: str) -> ssl.SSLContext | None:
         # Without a password, OpenSSL would ask the terminal for that of an encrypted key.
         context.load_cert_chain(settings.certificate, settings.key, password="")
     except OSError as error:
-        raise UserError(
+        raise ConfigMistake(
             f"{section}.certificate: can't load {settings.certificate} with the key in "
             f"{settings.key or 'the same file'} ({error.strerror}). "
             "Give readable PEM files that belong together, the key without a passphrase."

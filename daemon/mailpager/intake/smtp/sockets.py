@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from mailpager.config.intake import Listener, SmtpSettings
-from mailpager.errors import UserError
+from mailpager.errors import ConfigMistake, UserError
 
 FIRST_SYSTEMD_DESCRIPTOR = 3  # sd_listen_fds(3)
 REMEDIES = {
@@ -35,7 +35,7 @@ def bound(listener: Listener, settings: SmtpSettings, key: str) -> Iterator[list
             raise UserError(f"{where}: can't listen ({getattr(error, 'strerror', None) or error}). {remedy}.") from None
         for sock in sockets:
             if sock.family != socket.AF_UNIX and (danger := settings.danger_of(sock.getsockname()[0])):
-                raise UserError(f"{where} {danger}")
+                raise ConfigMistake(f"{where} {danger}")
         yield sockets
 
 
@@ -67,7 +67,7 @@ def _from_systemd(name: str, where: str, cleanup: ExitStack) -> list[socket.sock
     meant_for_us = os.environ.get("LISTEN_PID") == str(os.getpid())
     names = os.environ.get("LISTEN_FDNAMES", "").split(":") if meant_for_us else []
     if name not in names:
-        raise UserError(
+        raise ConfigMistake(
             f"{where}: systemd passed no such socket. Start the daemon by a socket unit with FileDescriptorName={name}."
         )
     # Copies, so that the sockets are still there when a reloaded config is served.
