@@ -7,6 +7,7 @@ from mailpager.errors import UserError
 from mailpager.intake.imap import account, watcher
 from mailpager.intake.imap.check import check_account
 from tests.support.dovecot import Dovecot
+from tests.support.imap_relay import Relay
 from tests.support.imap_watching import mail, minutes_ago, until_subjects, watching
 from tests.support.modem import until
 
@@ -167,3 +168,24 @@ async def test_deleting_a_stuck_mail_ends_the_fault(pymap, relay):
             client.expunge()
         await until(lambda: inbox.healths[-1][1] is None)
     assert "move it away" in inbox.faults[0]
+
+
+async def test_a_stop_ends_idle_and_logs_out(server):
+    async with Relay(server.port) as relay:
+        async with watching(server.settings(port=relay.port, security="none", poll_interval="1h")):
+            await until(lambda: relay.count(b"IDLE"))
+        assert [line.split()[-1] for line in relay.commands[-2:]] == [b"DONE", b"LOGOUT"]
+        assert any(line.startswith(b"* BYE") for line in relay.answers)
+
+
+async def test_a_check_logs_out(pymap, relay):
+    await asyncio.to_thread(check_account, pymap.settings(port=relay.port))
+    assert relay.count(b"LOGOUT") == 1
+
+
+async def test_a_silent_server_does_not_hold_up_a_stop(pymap, relay, monkeypatch):
+    monkeypatch.setattr(account, "TIMEOUT_SECONDS", 3600)
+    async with asyncio.timeout(60), watching(pymap.settings(port=relay.port, poll_interval="1h")) as inbox:
+        await until(lambda: relay.count(b"IDLE"))
+        relay.on_answer = lambda line: b""
+    assert not inbox.faults

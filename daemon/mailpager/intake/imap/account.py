@@ -63,7 +63,7 @@ class Account:
     def __init__(self, settings: ImapSettings) -> None:
         self._settings = settings
         self._client: Client
-        self._connected = False
+        self._connected = self._idling = False
         self._exists = 0
 
     @contextlib.contextmanager
@@ -202,6 +202,7 @@ class Account:
         with contextlib.suppress(CommandRefused), self._explained():
             if self._client.has_capability("IDLE"):
                 self._client.idle()
+                self._idling = True
                 return int(self._client.socket().fileno())
         return None
 
@@ -213,12 +214,21 @@ class Account:
         with self._explained():
             return [b"EXISTS" in notice for notice in self._client.idle_check()]
 
-    def end_waiting(self, idling: bool) -> None:
+    def end_waiting(self) -> None:
         with self._explained():
-            if idling:
+            if self._idling:
+                self._idling = False
                 self._client.idle_done()
             else:
                 self._client.noop()  # some servers show new mail only after it (RFC 3501, 6.1.2)
+
+    def log_out(self) -> None:
+        """A courtesy to the server (RFC 3501, 3.4), so its failure is no fault."""
+        if self._connected:
+            with contextlib.suppress(MailboxError), self._explained():
+                if self._idling:
+                    self.end_waiting()
+                self._client.logout()
 
     def interrupt(self) -> None:
         """Makes the call in progress fail at once. This alone may be called from another thread."""

@@ -15,6 +15,7 @@ def logged_in(settings: ImapSettings) -> Iterator[Account]:
         with closing(Account(settings)) as account:
             account.log_in()
             yield account
+            account.log_out()
     except MailboxError as error:
         raise UserError(f"imap {settings.name}: {error}") from None
 

@@ -22,6 +22,7 @@ RENEW_IDLE_SECONDS = 240.0  # Microsoft 365 goes silent on a longer IDLE
 SHORTEST_WAIT_SECONDS = 0.05  # against a server that always has news
 LONGEST_RECONNECT_SECONDS = 30.0
 LONGEST_RETRY_SECONDS = 300.0  # of a refused login or mail; providers lock out those who hammer
+LOGOUT_SECONDS = 1.0  # a silent server must not hold up a stop
 FAILURES_BEFORE_HEADERS_ONLY = 5
 
 
@@ -97,6 +98,10 @@ class _FolderWatcher:
                 self._failures = 0
                 await self._report(self._stuck_mail())
                 await self._wait_for_mail()
+        except asyncio.CancelledError:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._worker.run(self._account.log_out), LOGOUT_SECONDS)
+            raise
         finally:
             self._account.interrupt()
             self._worker.stop()
@@ -187,7 +192,7 @@ class _FolderWatcher:
                 async with asyncio.timeout(seconds):
                     await (self.wake.wait() if descriptor is None else self._listen(descriptor))
         await asyncio.sleep(now + SHORTEST_WAIT_SECONDS - time.monotonic())
-        await self._worker.run(self._account.end_waiting, descriptor is not None)
+        await self._worker.run(self._account.end_waiting)
 
     async def _listen(self, descriptor: int) -> None:
         loop = asyncio.get_running_loop()
