@@ -1,14 +1,17 @@
 import os
 import stat
 
+import numpy as np
 import pytest
 
 from mailpager.config.root import Config
 from mailpager.errors import UserError
 from mailpager.learning.adapting import adapt
 from mailpager.learning.editing import set_threshold, undo
+from mailpager.learning.folds import is_worse
 from mailpager.learning.learners import LEARNERS
 from mailpager.learning.marks import Mark
+from mailpager.learning.shelf import Shelf
 from mailpager.learning.teaching import retrain
 from mailpager.topics.library import Library
 from tests.support.topics import bee_texts, mail, marks_of, shipped
@@ -65,6 +68,33 @@ def test_a_list_that_does_worse_on_held_back_marks_is_not_taken(config):
     assert not outcome.replaced
     assert outcome.after.f1 < outcome.before.f1
     assert not config.topics_folder.exists()
+
+
+def test_a_good_mark_is_learned_after_many_that_the_list_barely_gets_right(config):
+    # One in seven is marked wrongly, so a list that hasn't seen a mark now and then misjudges it.
+    texts = [(text, relevant != (number % 7 == 0)) for number, (text, relevant) in enumerate(bee_texts(600))]
+    marks = marks_of(texts)
+    assert retrain(config, "mine", marks).replaced
+    for text in ("The smoker is out of fuel.", "Wax moths ate the comb.", "The drones were driven out."):
+        marks += marks_of([(text, True)])
+        assert retrain(config, "mine", marks).replaced
+        assert topic(config, "mine").pages_for(marks[-1].mail)
+
+
+def test_a_mark_that_would_overturn_several_earlier_ones_is_not_taken(config):
+    earlier = marks_of([(f"The hive hums{'.' * dots}", True) for dots in range(1, 5)])
+    Shelf(config.topics_folder, "mine").note_learned(f"{mark.fingerprint}+" for mark in earlier)
+    outcome = retrain(config, "mine", earlier + marks_of([("The hive hums", False)]))
+    assert (outcome.replaced, "earlier marks" in outcome.message) == (False, True)
+    assert all(topic(config, "mine").pages_for(mark.mail) for mark in earlier)
+
+
+@pytest.mark.parametrize(
+    ("lost", "gained", "worse"), [(0, 0, False), (1, 0, True), (0, 9, False), (51, 50, False), (60, 40, True)]
+)
+def test_a_list_is_worse_only_by_more_than_chance(lost, gained, worse):
+    was_right = np.array([True] * lost + [False] * gained, dtype=bool)
+    assert is_worse(was_right, ~was_right) == worse
 
 
 def test_what_was_undone_is_not_learned_again(config):

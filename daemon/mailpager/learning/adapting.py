@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mailpager.learning.folds import Figures, figures, folds
+from mailpager.learning.folds import Figures, figures, folds, is_worse
 from mailpager.learning.learners import LEARNERS, MOST_ENTRIES
 from mailpager.learning.linear import USUAL_THRESHOLD, Fit, freedoms, leaning, regress_briefly
 from mailpager.learning.marks import Mark
@@ -29,20 +29,32 @@ class Adapted(NamedTuple):
     topic: Topic
     changed: tuple[WordList, ...]  # those of its lists that moved
     before: Figures
-    after: Figures  # of each mark, by lists that were adapted without it
+    after: Figures  # of each new mark, by lists that were adapted without it
     no_worse: bool
 
 
-def adapt(topic: Topic, marks: Sequence[Mark], weights: str = "linear", progress: Progress = quietly) -> Adapted:
-    """With other `weights` than the linear model's, that learner picks the words that may move."""
-    relevant = np.array([mark.relevant for mark in marks])
-    parts = [fold for fold in folds(groups_of(marks), relevant, FOLDS) if not fold.all()]
+def adapt(
+    topic: Topic,
+    new: Sequence[Mark],
+    weights: str = "linear",
+    progress: Progress = quietly,
+    anchors: Sequence[Mark] = (),
+) -> Adapted:
+    """With other `weights` than the linear model's, that learner picks the words that may move.
+
+    `anchors` are marks that the lists get right, and hold them in place. They are never held back or counted:
+    the old lists have seen them and make no mistake on them, so a list that hasn't could only lose.
+    """
+    marks = [*new, *anchors]
+    is_new = np.arange(len(marks)) < len(new)
+    relevant = np.array([mark.relevant for mark in new])
+    parts = [np.pad(fold, (0, len(anchors))) for fold in folds(groups_of(new), relevant, FOLDS)]
     before, after = np.zeros((2, len(marks)), dtype=bool)
     applying = [topic.lists_for(mark.mail) for mark in marks]
     changed = {}
     for words in topic.lists:
         applies = np.array([words in lists for lists in applying])
-        if not applies.any():
+        if not applies[is_new].any():
             continue
         own = [mark for mark, taken in zip(marks, applies, strict=True) if taken]
         table = tabulate(progress(own, f"Reading marks ({words.language})"), words.scoring, words.language, words)
@@ -50,16 +62,17 @@ def adapt(topic: Topic, marks: Sequence[Mark], weights: str = "linear", progress
         paged = table.scores(nudger.start)[0] >= words.threshold
         before[applies] |= paged
         for fold in progress([fold[applies] for fold in parts], "Cross-validating"):
-            if fold.any() and not fold.all():
+            if fold.any() and not fold[is_new[applies]].all():
                 paged[fold] = table.rows(fold).scores(nudger.nudge(table.rows(~fold)))[0] >= words.threshold
         after[applies] |= paged
         changed[words] = _merged(words, listed(table, nudger.nudge(table) - nudger.start, words.language))
+    before, after = before[is_new], after[is_new]
     return Adapted(
         replace(topic, lists=tuple(changed.get(words, words) for words in topic.lists)),
         tuple(changed.values()),
         figures(relevant, before),
         figures(relevant, after),
-        no_worse=bool(np.sum(after != relevant) <= np.sum(before != relevant)),
+        no_worse=not is_worse(before == relevant, after == relevant),
     )
 
 

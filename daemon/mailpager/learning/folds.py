@@ -35,6 +35,12 @@ def figures(relevant: Vector, paged: Vector) -> Figures:
     return Figures(*(100 * part / max(whole, 1) for part, whole in shares))
 
 
+def is_worse(was_right: Vector, is_right: Vector) -> bool:
+    """By at least one standard error of the sign test, since any two lists differ on some marks by chance."""
+    lost, gained = int(np.sum(was_right & ~is_right)), int(np.sum(is_right & ~was_right))
+    return lost > gained and (lost - gained) ** 2 >= lost + gained
+
+
 def spread(per_fold: list[Figures]) -> Figures:
     """The standard deviation of each figure."""
     return Figures(*map(pstdev, zip(*(vars(one).values() for one in per_fold), strict=True)))
