@@ -143,6 +143,10 @@ def test_the_example_loads_with_security_off_and_also_with_every_line_switched_o
     assert load(re.sub(r"^# (?=\[|\w+ = )", "", example, flags=re.MULTILINE)).imap[0].urgent_folder
 
 
+def test_nobody_is_postmaster_unasked(load):
+    assert load(CLEAN).route("Postmaster") == []
+
+
 def test_the_manual_names_every_key():
     def keys(section):
         for name, field in section.model_fields.items():
@@ -153,8 +157,9 @@ def test_the_manual_names_every_key():
     assert set(keys(Config)) - set(re.findall(r"\w+", quoted)) == set()
 
 
-def test_the_example_names_only_credentials_that_the_unit_loads():
-    named = re.findall(r'credential = "(.+?)"', (ROOT / "config.example.toml").read_text())
+def test_the_examples_name_only_credentials_that_the_unit_loads():
+    examples = "".join(path.read_text() for path in [ROOT / "config.example.toml", *ROOT.glob("docs/*.md")])
+    named = re.findall(r'credential = "([a-z].*?)"', examples)
     loaded = re.findall(r"^LoadCredential=(.+)", (ROOT / "systemd/mailpager.service").read_text(), re.MULTILINE)
     assert set() < set(named) <= set(loaded)
 
