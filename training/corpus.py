@@ -61,7 +61,7 @@ def load(evaluation: Path, *, for_sms: bool = False) -> list[Labelled]:
         lines = (int(name.removeprefix("aeslc")) for source, name in of_sms if source == "aeslc-extra")
         aeslc += [{"line": line, "draw": "extra", "topics": {}, "unsure": False} for line in lines]
     mails = [*_evaluation_sets(evaluation), *_more_aeslc(evaluation, aeslc), *written(), *_check_set()]
-    for source in ("sms-de", "sms-machine") if for_sms else ():
+    for source in ("sms-de", "sms-turned", "sms-machine") if for_sms else ():
         mails += [_of_written(row, source) for row in _rows(HERE / "written" / f"{source}.jsonl")]
     return [_with_sms_labels(mail, of_sms.get((mail.source, mail.id), {})) for mail in mails]
 

@@ -14,7 +14,7 @@ from training.sms.columns import Columns, Ordinary
 from training.sms.examples import Described, MailExample, describe
 from training.sms.vocabulary import common_sorts, likely_tags, ordinary_words
 
-STRENGTH = 0.3  # scikit-learn's C, for an L1 penalty, which leaves few weights
+STRENGTH = 0.25  # scikit-learn's C, for an L1 penalty, which leaves few weights
 LEAST_WEIGHT = 0.04
 
 Tables = dict[str, dict[str, float]]

@@ -20,7 +20,7 @@ from training.sms.examples import Described
 
 ROUNDS = 6
 RATE = 0.04
-SHRINKING, THINNING = 2.0, 6.0  # the L2 and L1 penalties
+SHRINKING, THINNING = 2.0, 9.0  # the L2 and L1 penalties
 _BATCH = 100  # lines
 _USUAL_ROOM, _USUAL_WORD = 150, 5  # septets
 # From parameters to tables. Two further parameters count for a gap on the word's left, and on its right.

@@ -21,7 +21,8 @@ _REACHES_ON = frozenset({Role.CONDITION, Role.HEDGE, Role.SEQUEL, Role.CHANGE})
 _REACHES_BACK = frozenset({Role.CHANGE, Role.RELIEF})
 _POINTS_BACK = frozenset({Role.PRONOUN, Role.POINTER, Role.SEQUEL})
 _NARROWING = frozenset({Role.SELECTIVE, Role.BINDING, Role.PRONOUN})
-_WORDS_DENIED = 3  # content words after a negation
+_WORDS_DENIED = 3  # content words after a negation or a condition
+_FARTHEST = 20  # words from a negation
 _LONGEST_LINK = 2  # small words between two that belong together: "Friday [at] 3", "before [the] 5th"
 
 
@@ -49,12 +50,14 @@ def _bonds(words: list[Word], tree: Tree | None, clauses: Clauses, known: set[st
     yield from _complements(words, clauses)
     yield from _narrowings(words, clauses, known)
     yield from _contrasts(words, clauses)
+    yield from _outcomes(words)
     yield from _particles(words, tree, clauses)
     yield from _times(words, known)
     yield from _short_forms(words)
     yield from _pairs(words)
     if tree:
         yield from _subjects(words, tree, known)
+        yield from _predicates(words, tree, clauses)
 
 
 def _false_starts(line: Line, tree: Tree | None) -> Iterator[int]:
@@ -89,7 +92,7 @@ def _turning_words(words: list[Word], tree: Tree | None, clauses: Clauses) -> It
 
 def _inner_clause(words: list[Word], tree: Tree | None, place: int, start: int, end: int) -> tuple[int, int] | None:
     """That of a word which bears on nothing outside it: "because I can't drive", "any comments that you may have"."""
-    if Role.CALLOFF in words[place].roles:
+    if not words[place].roles.isdisjoint({Role.CALLOFF, Role.QUALIFIER}):
         return None
     for opening in range(place - 1, start - 1, -1):
         if words[opening].pauses:
@@ -112,10 +115,12 @@ def _complements(words: list[Word], clauses: Clauses) -> Iterator[Bond]:
         binds = not word.roles.isdisjoint({Role.BINDING, Role.FORMER}) and _next_fact(words, place)
         if picks or binds:
             yield Bond(place, place, (binds or place + 1) + 1)
-        if not word.roles.isdisjoint(TURNING) and (complement := _next_key(words, place, clauses.around(place)[1])):
-            yield Bond(complement, place, complement + 1)
-        if shared := word.roles & words[place + 1].roles & DECISIVE and not word.after:  # "no longer"
-            yield from (Bond(place + n, place, place + 2) for n in (0, 1) if shared)
+        complement: int | None = place
+        for _ in range(_WORDS_DENIED if Role.CONDITION in word.roles else not word.roles.isdisjoint(TURNING)):
+            if complement is not None and (complement := _next_key(words, complement, clauses.around(place)[1])):
+                yield Bond(complement, place, complement + 1)
+        if word.roles & words[place + 1].roles & DECISIVE and not word.after:  # "no longer"
+            yield from (Bond(each, place, place + 2) for each in (place, place + 1))
 
 
 def _narrowings(words: list[Word], clauses: Clauses, known: set[str]) -> Iterator[Bond]:
@@ -124,6 +129,7 @@ def _narrowings(words: list[Word], clauses: Clauses, known: set[str]) -> Iterato
         if word.roles.isdisjoint({Role.NEGATION, Role.CALLOFF}) or has_role(words[place + 1 : place + 2], {Role.LIMIT}):
             continue
         start, end = clauses.around(place)
+        start, end = max(start, place - _FARTHEST), min(end, place + _FARTHEST)
         start = next((n for n in range(place, start, -1) if words[n - 1].pauses), start)
         end = next((n for n in range(place + 1, end) if words[n - 1].pauses or Role.REASON in words[n].roles), end)
         denied = [n for n in range(place + 1, end) if words[n].key and Role.NEGATION in word.roles]
@@ -146,6 +152,16 @@ def _contrasts(words: list[Word], clauses: Clauses) -> Iterator[Bond]:
             yield Bond(place, first, place + 1)
             if objection := _next_key(words, place, len(words), over_pauses=True):
                 yield Bond(objection, first, objection + 1)
+
+
+def _outcomes(words: list[Word]) -> Iterator[Bond]:
+    """What was only planned, feared or claimed keeps the end of its sentence, which says how it turned out."""
+    unreal = next((place for place, word in enumerate(words) if Role.UNREAL in word.roles), None)
+    if unreal is not None:
+        yield Bond(unreal, 0, len(words))
+        breaks = (n for n in range(unreal + 2, len(words)) if words[n - 1].pauses or Role.CONNECTIVE in words[n].roles)
+        outcome = [place for place in range(next(breaks, len(words)), len(words)) if words[place].key]
+        yield from (Bond(place, 0, place + 1) for place in outcome[: _WORDS_DENIED + 1])
 
 
 def _particles(words: list[Word], tree: Tree | None, clauses: Clauses) -> Iterator[Bond]:
@@ -188,6 +204,21 @@ def _subjects(words: list[Word], tree: Tree, known: set[str]) -> Iterator[Bond]:
             yield Bond(place, place, node.head + 1)
 
 
+def _predicates(words: list[Word], tree: Tree, clauses: Clauses) -> Iterator[Bond]:
+    """Nor is a subject left without what is said of it: "Ana [denies] that", "Der Streik ist [vom Tisch]"."""
+    for place, node in enumerate(tree.nodes):
+        verb = node.head
+        if not (tree.serves_as(place, "subject") and words[place].key and tree.main_verbs[verb] == verb):
+            continue
+        said = verb
+        if Role.COPULA in words[verb].roles:
+            rest = [n for n in range(verb + 1, clauses.around(verb)[1]) if words[n].key]
+            said = next((n for n in rest if tree.nodes[n].head == verb and tree.serves_as(n, "object")), 0)
+            said = said or (rest[-1] if rest and not any(words[n].fact for n in rest) else verb)
+        if place < said and words[said].key and Role.LIGHT not in words[said].roles:
+            yield Bond(said, place, said + 1)
+
+
 def _pairs(words: list[Word]) -> Iterator[Bond]:
     """Neither "between" nor "neither" is left without its second half."""
     for place, word in enumerate(words):
@@ -200,7 +231,9 @@ def _pairs(words: list[Word]) -> Iterator[Bond]:
 
 
 def _label(line: Line) -> Iterator[Bond]:
-    """A bare "14 C" would be taken for the reading that the alert is about."""
+    """A row keeps its name, and a bare "14 C" would be taken for the reading that the alert is about."""
+    if line.kind is Kind.ROW:
+        yield Bond(line.label_length, line.label_length, len(line.words))
     if (value := line.label_length) and line.kind is not Kind.PROSE and line.words[value].fact in _BARE:
         named = (place for place in range(value) if line.words[place].key)
         yield from (Bond(place, place, value + 1) for place in named)

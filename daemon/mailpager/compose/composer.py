@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from mailpager import gsm
 from mailpager.compose import by_worth, paper, parser
@@ -84,7 +85,10 @@ class _Draft:
     def select(self) -> tuple[list[Excerpt], Pen]:
         """What to show, and how to write it."""
         in_full, lines = Pen(self.gap, short=False), [line for line in (self.subject, *self.body) if line.words]
-        if self._style.method != "paper" and sum(len(line.words) for line in lines) <= self._room:
+        if (
+            self._style.method != "paper"
+            and sum(len(word.text) for line in lines for word in line.words) <= 2 * self._room
+        ):
             whole = [without_title(line, self.subject) for line in lines]
             if self._fits(whole, in_full):
                 return whole, in_full
@@ -100,10 +104,13 @@ class _Draft:
             excerpts, pen = paper.extract(self.body, room, self.alphabet, self.gap, self._level)
             return [subject, *excerpts], pen
         pen = Pen(self.gap)
-        reducer = Reducer(self.alphabet, pen, self._level, self.subject)
-        excerpts = by_worth.select(
-            self.body, room, reducer, self.sender, self._topic, lambda chosen: self._excess(chosen, pen)
-        )
+        for level in dict.fromkeys([self._level, HIGHEST_LEVEL]):  # deeper cuts are better than no text
+            reducer = Reducer(self.alphabet, pen, level, self.subject)
+            excerpts = by_worth.select(
+                self.body, room, reducer, self.sender, self._topic, partial(self._excess, pen=pen)
+            )
+            if any(excerpt.line is not self.subject for excerpt in excerpts):
+                break
         # Where no true wording fits, a cut is better than an empty SMS.
         excerpts = excerpts or fill(map(Excerpt.whole, lines[:1]), room, self.alphabet, pen)
         return excerpts, in_full if self._fits(excerpts, in_full) and not self._style.abbreviations else pen

@@ -59,7 +59,7 @@ def _apart(inside: Places, outside: Places, count: int) -> Blocks:
 
 def corners(blocks: Blocks, width: int) -> Places:
     """Those of each block, as places in a flattened square. `SIGNS` says how each counts."""
-    return blocks[[0, 0, 1, 1]] * width + blocks[[2, 3, 2, 3]]
+    return (blocks[:2, None] * width + blocks[2:]).reshape(4, -1)
 
 
 SIGNS = np.array([[1.0], [-1.0], [-1.0], [1.0]])
@@ -69,8 +69,9 @@ def spread(blocks: Blocks, scores: Scores, count: int) -> Scores:
     """For each row of scores, the square in which a gap has the sum over the blocks that it is in."""
     width = count + 2
     places = corners(blocks, width).ravel()
-    steps = np.array([np.bincount(places, (SIGNS * row).ravel(), width * width) for row in scores])
-    return steps.reshape(-1, width, width)[:, :-1, :-1].cumsum(axis=1).cumsum(axis=2)
+    signed = (SIGNS * scores[:, None]).reshape(len(scores), -1)
+    steps = np.array([np.bincount(places, row, width * width) for row in signed]).reshape(-1, width, width)
+    return steps.cumsum(axis=1).cumsum(axis=2)[:, :-1, :-1]
 
 
 def orphans(words: list[Word], tree: Tree) -> Places:

@@ -7,13 +7,14 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from mailpager.compose.lines import SUBJECT
+from mailpager.compose.roles import Role
 from mailpager.compose.ties import Ties
 from mailpager.compose.wordings import Wording
 from mailpager.facts import FactKind
+from mailpager.mail.model import Kind
 
-PASSAGE_COST = 0.05
 APPEAL = 0.15  # for each unit of the log odds that the best SMS shows a passage
-GIST_WORTH = 0.5  # of a relevant statement as such, beside its words
+GIST_WORTH = 0.7  # of a relevant statement as such, beside its words
 ANSWER_WORTH = 0.6
 DANGLING_COST = 2.5
 REPEAT_COST = 0.015  # for each word that the SMS has shown already
@@ -69,9 +70,12 @@ def choose(offers: Sequence[Offer], room: int, known: Iterable[str]) -> list[Wor
 def _value(wording: Wording) -> tuple[float, dict[str, float]]:
     """Its score, and by key the parts of it that are lost where the SMS has said that already."""
     line = wording.excerpt.line
-    score = APPEAL * line.appeal - PASSAGE_COST - wording.cost
+    score = APPEAL * line.appeal - wording.cost
     words = [line.words[place] for place in wording.excerpt.shown]
-    worths = {word.key: word.worth for word in sorted(words, key=lambda word: word.worth) if word.key}
+    # The status of a further row or record is news, though the word is the same.
+    own = "" if line.kind is Kind.PROSE or line.number == SUBJECT else f" of {line.number}"
+    ranked = sorted((word for word in words if word.key), key=lambda word: word.worth)
+    worths = {word.key + own * (Role.TROUBLE in word.roles): word.worth for word in ranked}
     # The statement's own worth is spread over its words, so that a repeat loses it.
     share = GIST_WORTH * line.relevance / max(len(worths), _WORDS_OF_A_STATEMENT)
     worths = {key: worth + share for key, worth in worths.items()}

@@ -17,6 +17,7 @@ WORDS_PARSED = 40  # the parser takes a third of the time
 LEAST_PROMISE = 0.6
 _WORDS_A_PASSAGE = 8  # that take as much time as a further passage
 _SHORTEST_PARSED = 9  # words
+_SERIOUS = DECISIVE - {Role.HEDGE} | {Role.URGENCY, Role.CONTRAST}
 
 
 def most_promising(body: list[Line], scale: int) -> list[Line]:
@@ -60,7 +61,7 @@ def _says_something(line: Line) -> bool:
 
 
 def _is_pleasantry(words: list[Word]) -> bool:
-    if not has_role(words, {Role.PLEASANTRY}) or has_role(words, DECISIVE | {Role.URGENCY, Role.CONTRAST}):
+    if not has_role(words, {Role.PLEASANTRY}) or has_role(words, _SERIOUS):
         return False
     rest = [word for word in words if word.key and Role.PLEASANTRY not in word.roles]
     return len(rest) <= 2 and not any(word.fact for word in rest)

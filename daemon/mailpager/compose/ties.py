@@ -93,9 +93,16 @@ def _is_about_person(line: Line) -> bool:
     return bool(pointing) and Role.DUMMY not in pointing[0].roles and not has_role(line.words[:2], {Role.SEQUEL})
 
 
+def _leaves_open(words: list[Word]) -> bool:
+    """Such as "We were going to meet on Friday", with no further clause to say what came of it."""
+    return has_role(words, {Role.UNREAL}) and not has_role(words[1:], {Role.CONTRAST, Role.CHANGE})
+
+
 def _overturns(words: list[Word], previous: list[Word]) -> bool:
     """Whether the previous statement may be false without this one: "However, Friday is off"."""
     if len(words) < _LONGEST_QUALIFIER and Role.QUALIFIER in words[0].roles:
+        return True
+    if Role.VERDICT in words[0].roles or _leaves_open(previous):
         return True
     if words[0].roles >= {Role.SEQUEL, Role.BINDING} and previous[-1].fact:  # "On the 12." "Or 13. May."
         return True
@@ -106,7 +113,8 @@ def _overturns(words: list[Word], previous: list[Word]) -> bool:
         return True
     if Role.CONDITION in words[0].roles:
         return False
-    if has_role(words, {Role.CALLOFF}) and has_role(words[:_LONGEST_DENIAL], {Role.POINTER}):  # "Scrap that."
+    points = has_role(words[:_LONGEST_DENIAL], {Role.POINTER})
+    if points and (has_role(words, {Role.CALLOFF}) or has_role(words[1:3], {Role.QUALIFIER})):  # "Scrap that."
         return True
     denies = len(words) <= _LONGEST_DENIAL and has_role(words, {Role.NEGATION})  # "It does not."
     return (denies or has_role(words, {Role.CHANGE, Role.RELIEF})) and leans_back(words, None, 0, len(words))

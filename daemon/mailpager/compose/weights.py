@@ -1,7 +1,7 @@
 """The learned weights in a language's `worth.toml`, and their sums over features."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cache
 from itertools import accumulate, chain, repeat
@@ -45,13 +45,13 @@ class Table:
         for column, weights in enumerate(columns):
             self._weights[[self._rows[name] for name in weights], column] = list(weights.values())
 
-    def each(self, features: Sequence[str]) -> Scores:
-        return self._weights.take(list(map(self._rows.get, features, repeat(0))), axis=0)
+    def each(self, features: Iterable[str]) -> Scores:
+        return self._weights.take(np.fromiter(map(self._rows.get, features, repeat(0)), np.intp), axis=0)
 
     def sums(self, things: Sequence[Sequence[str]]) -> Scores:
         """One row for each thing, of which each has some features."""
         starts = list(accumulate(map(len, things), initial=0))[:-1]
-        return np.add.reduceat(self.each(list(chain(*things))), starts)
+        return np.add.reduceat(self.each(chain(*things)), starts)
 
 
 class Weights:

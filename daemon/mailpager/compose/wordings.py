@@ -1,4 +1,4 @@
-"""A handful of ways to word one line, from whole to tightly cut, each of them true."""
+"""A handful of ways to word one line, from whole to tightly cut, within the rules of `bonds.py`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
