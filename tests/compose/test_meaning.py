@@ -59,7 +59,7 @@ def test_a_denial_keeps_what_narrows_it():
 
 def test_an_explanation_may_go_and_leaves_a_mark():
     texts = wordings_of("We will meet in room 4 on Friday, because the kitchen is being painted.")
-    short = [text for text in texts if "kitchen" not in text and "Fri" in text]
+    short = [text for text in texts if "because" not in text and "Fri" in text]
     assert short
     assert all(text.endswith("Fri*.") for text in short)
 

@@ -73,7 +73,7 @@ def _false_starts(line: Line, tree: Tree | None) -> Iterator[int]:
 
 def _turning_words(words: list[Word], tree: Tree | None, clauses: Clauses) -> Iterator[Bond]:
     """A negation, condition, hedge, limit or status stays with all that it may bear on."""
-    for place, word in enumerate(words):
+    for place, word in _with_roles(words):
         roles = word.roles
         if roles.isdisjoint(DECISIVE) and not (Role.SEQUEL in roles and place in clauses.starts):
             continue
@@ -110,7 +110,7 @@ def _inner_clause(words: list[Word], tree: Tree | None, place: int, start: int, 
 
 def _complements(words: list[Word], clauses: Clauses) -> Iterator[Bond]:
     """And it is not left without what it denies or limits, where it would seem to bear on the next word."""
-    for place, word in enumerate(words[:-1]):
+    for place, word in _with_roles(words[:-1]):
         picks = Role.SELECTIVE in word.roles and words[place + 1].fact in WHEN  # "next Friday"
         binds = not word.roles.isdisjoint({Role.BINDING, Role.FORMER}) and _next_fact(words, place)
         if picks or binds:
@@ -125,7 +125,7 @@ def _complements(words: list[Word], clauses: Clauses) -> Iterator[Bond]:
 
 def _narrowings(words: list[Word], clauses: Clauses, known: set[str]) -> Iterator[Bond]:
     """A denial keeps what it is about: "I can't come [to the morning session] [on Friday]", "[It] is cancelled"."""
-    for place, word in enumerate(words):
+    for place, word in _with_roles(words):
         if word.roles.isdisjoint({Role.NEGATION, Role.CALLOFF}) or has_role(words[place + 1 : place + 2], {Role.LIMIT}):
             continue
         start, end = clauses.around(place)
@@ -244,6 +244,10 @@ def _short_forms(words: list[Word]) -> Iterator[Bond]:
     for place, word in enumerate(words):
         if not word.short:
             yield from (Bond(each, place - 1, place + 1) for each in (place - 1, place))
+
+
+def _with_roles(words: list[Word]) -> list[tuple[int, Word]]:
+    return [(place, word) for place, word in enumerate(words) if word.roles]
 
 
 def _next_key(words: list[Word], place: int, end: int, *, over_pauses: bool = False) -> int | None:

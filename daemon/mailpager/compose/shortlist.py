@@ -12,7 +12,7 @@ from mailpager.mail.model import Kind
 # For each 160 septets of room:
 WORDS_OFFERED = 85
 WORDS_ENOUGH = 30  # after so many, only a passage that is promising is still offered
-WORDS_PARSED = 40  # the parser takes a third of the time
+WORDS_PARSED, WORDS_PARSED_ENOUGH = 44, 16  # the parser is the slowest step
 
 LEAST_PROMISE = 0.6
 _WORDS_A_PASSAGE = 8  # that take as much time as a further passage
@@ -42,11 +42,15 @@ def is_parsable(line: Line) -> bool:
 
 
 def trees_of(ranked: list[Line], language: str, scale: int) -> dict[int, Tree]:
-    lines, allowance = [], WORDS_PARSED * scale
+    lines, words = [], 0
     for line in ranked:
-        if is_parsable(line) and len(line.words) <= allowance:
+        if (
+            is_parsable(line)
+            and words < WORDS_PARSED_ENOUGH * scale
+            and words + len(line.words) <= WORDS_PARSED * scale
+        ):
             lines.append(line)
-            allowance -= len(line.words)
+            words += len(line.words)
     parses = parse([line.words for line in lines], language)
     return {line.number: Tree(nodes, language) for line, nodes in zip(lines, parses, strict=True)}
 

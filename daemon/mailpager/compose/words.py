@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby, islice
+from operator import attrgetter
 
 from mailpager.compose.alphabet import Alphabet
 from mailpager.compose.links import before_link, with_failed_hosts
@@ -31,6 +32,7 @@ _CLOSERS = ")]}\"'>.,;:!?"
 _CHEAPER = str.maketrans("[]{}", "()()")
 _SECRET_KINDS = frozenset({FactKind.CODE, FactKind.NUMBER, FactKind.PHONE, FactKind.HOST})
 _SECRET = re.compile(r"(?=[\w -]{4})[\w -]{0,3}\d")
+_ROLES = attrgetter("roles")
 _HIDDEN = "****"
 
 
@@ -88,7 +90,7 @@ def split_words(text: str, alphabet: Alphabet, *, hide_codes: bool = False) -> l
 
 
 def has_role(words: list[Word], roles: Roles | set[Role]) -> bool:
-    return any(not word.roles.isdisjoint(roles) for word in words)
+    return not all(map(roles.isdisjoint, map(_ROLES, words)))
 
 
 def _with_codes_hidden(words: list[Word]) -> Iterator[Word]:
@@ -107,6 +109,8 @@ def _with_codes_hidden(words: list[Word]) -> Iterator[Word]:
 def _without_idle_signs(words: list[Word], language: str) -> list[Word]:
     """An emoji beside a word of status adds nothing to it."""
     signs = _spelled_signs(language)
+    if signs.isdisjoint(word.text for word in words):
+        return words
     kept: list[Word] = []
     for place, word in enumerate(words):
         beside = words[max(place - 1, 0) : place + 2] if word.text in signs else []
@@ -171,7 +175,7 @@ def _join_facts(chunks: list[_Chunk], language: str) -> Iterator[Word]:
         if inside:
             word.fact = inside[0].kind
             _peel(word, inside[0].start - start, inside[-1].end - start)
-        elif word.text not in _spelled_signs(language):
+        elif not word.text.isalnum() and word.text not in _spelled_signs(language):
             _peel(word, len(word.text), 0)
         number += 1
         yield word

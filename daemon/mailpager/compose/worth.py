@@ -92,7 +92,8 @@ def _worths(line: Line, odds: list[float], listed: set[str], told: Roles) -> Ite
             + LISTED_ODDS * (word.text.lower() in listed)
             + time_odds * (word.fact in WHEN)
         )
-        worth = line.relevance * max(own, _highest(LEAST_ODDS, word.roles - earlier - told) * states)
+        by_rule = _highest(LEAST_ODDS, word.roles - earlier - told) if word.roles and states else 0.0
+        worth = line.relevance * max(own, by_rule)
         yield max(worth, call_back * (word.fact is FactKind.PHONE))
         earlier = word.roles
 
