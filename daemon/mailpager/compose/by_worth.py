@@ -10,7 +10,9 @@ from mailpager.compose.records import without_healthy
 from mailpager.compose.render import Excerpt
 from mailpager.compose.roles import DECISIVE
 from mailpager.compose.shortlist import most_promising, trees_of
+from mailpager.compose.style import HIGHEST_LEVEL
 from mailpager.compose.ties import Ties, find_ties, with_needed
+from mailpager.compose.tree import CLAUSE_LEVEL
 from mailpager.compose.wordings import Reducer, Wording
 from mailpager.compose.worth import Scales
 from mailpager.mail.model import Kind
@@ -27,7 +29,8 @@ def select(
     body = without_healthy(body, subject)
     scales = Scales(subject, body, language, topic)
     ranked = most_promising(body, scale)
-    trees = trees_of(ranked, language, scale)
+    # These levels name kinds of phrase, which only a parse shows.
+    trees = trees_of(ranked, language, scale, all_of_them=CLAUSE_LEVEL <= reducer.level < HIGHEST_LEVEL)
     ties = {line.number: tie for line, tie in zip(body, find_ties(body, subject), strict=True)}
     offered = with_needed({line.number for line in ranked}, ties)
     tastes = [scales.weigh(line, trees.get(line.number)) for line in body if line.number in offered]

@@ -84,6 +84,8 @@ class RoleFinder:
                     self._phrases[phrase[0]].append((phrase, Role(name)))
                 else:
                     self._words[entry].add(Role(name))
+        self._beginnings = tuple(entry[:-1] for entry in self._words if entry.endswith("*"))
+        self._endings = tuple(entry[1:] for entry in self._words if entry.startswith("*"))
         self._of_word = lru_cache(4096)(self._look_up)
 
     def find(self, words: Sequence[str]) -> list[Roles]:
@@ -98,12 +100,13 @@ class RoleFinder:
                         ) | {role}
             if start and Role.ASKING in found[start - 1]:
                 found[start] -= {Role.CONDITION}
-            if "0" in words[max(start - 1, 0) : start + 2]:  # "0 errors", "failed: 0"
+            if found[start] and "0" in words[max(start - 1, 0) : start + 2]:  # "0 errors", "failed: 0"
                 found[start] -= {Role.TROUBLE}
         return found
 
     def _look_up(self, word: str) -> Roles:
-        ends = range(3, min(len(word), 20) + 1)
+        has_part = word.startswith(self._beginnings) or word.endswith(self._endings)
+        ends = range(3, min(len(word), 20) + 1) if has_part else ()
         forms = [word, *(word[:end] + "*" for end in ends), *("*" + word[-end:] for end in ends)]
         if "=" in word[1:]:  # action="tunnel-down"
             return self._look_up(re.split('[="-]', word.rstrip('"'))[-1]) & STATUS

@@ -1,6 +1,7 @@
 """The passages that are worth the time to word them, and those of them that are worth a parse."""
 
 import math
+from itertools import islice
 
 from mailpager.compose.lines import Line
 from mailpager.compose.parser import LONGEST_PARSED, parse
@@ -12,11 +13,12 @@ from mailpager.mail.model import Kind
 # For each 160 septets of room:
 WORDS_OFFERED = 85
 WORDS_ENOUGH = 30  # after so many, only a passage that is promising is still offered
-WORDS_PARSED, WORDS_PARSED_ENOUGH = 44, 16  # the parser is the slowest step
+_PARSED_AMONG = 2  # one sentence is parsed, among so many of the best
 
 LEAST_PROMISE = 0.6
 _WORDS_A_PASSAGE = 8  # that take as much time as a further passage
 _SHORTEST_PARSED = 9  # words
+_WORTH_A_PARSE = range(15, 46)  # words
 _SERIOUS = DECISIVE - {Role.HEDGE} | {Role.URGENCY, Role.CONTRAST}
 
 
@@ -41,16 +43,10 @@ def is_parsable(line: Line) -> bool:
     return line.kind is Kind.PROSE and _SHORTEST_PARSED <= len(line.words) <= LONGEST_PARSED
 
 
-def trees_of(ranked: list[Line], language: str, scale: int) -> dict[int, Tree]:
-    lines, words = [], 0
-    for line in ranked:
-        if (
-            is_parsable(line)
-            and words < WORDS_PARSED_ENOUGH * scale
-            and words + len(line.words) <= WORDS_PARSED * scale
-        ):
-            lines.append(line)
-            words += len(line.words)
+def trees_of(ranked: list[Line], language: str, scale: int, *, all_of_them: bool) -> dict[int, Tree]:
+    """The parser is the slowest step, so it gets only the sentence that is likeliest to need deep cuts."""
+    long = (line for line in ranked[: _PARSED_AMONG * scale] if is_parsable(line) and len(line.words) in _WORTH_A_PARSE)
+    lines = list(filter(is_parsable, ranked) if all_of_them else islice(long, scale))
     parses = parse([line.words for line in lines], language)
     return {line.number: Tree(nodes, language) for line, nodes in zip(lines, parses, strict=True)}
 
