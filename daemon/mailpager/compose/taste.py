@@ -23,5 +23,7 @@ class Taste:
         np.add.at(odds, (starts, ends), weights.gaps.each(names))
         blocks = word_blocks(count, tree)
         usual, broken, hiding = odds.transpose(2, 0, 1) + spread(blocks, effects[:, : blocks.shape[1]], count)
-        # By start and end.
-        self.unusual, self.broken, self.hiding = np.logaddexp(0, -usual), np.logaddexp(0, broken), probabilities(hiding)
+        # By start and end. The first two are negative logs of probabilities, so that those of several gaps add up.
+        self.unusual = np.logaddexp(0, -usual)  # of the best SMS having the gap
+        self.broken = np.logaddexp(0, broken)  # of the text staying whole
+        self.hiding = probabilities(hiding)

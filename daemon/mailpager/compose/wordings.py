@@ -21,8 +21,8 @@ from mailpager.compose.taste import Taste
 from mailpager.compose.words import Word
 from mailpager.facts import FactKind
 
-# Costs are in facts: a gap that costs 0.1 is made where the room that it frees is worth a tenth of a fact.
-UNUSUAL_COST = 0.06  # for each unit of log odds against the best SMS having the gap
+# A gap is made where the room that it frees is worth more than it costs. `worth.py` gives the scale.
+UNUSUAL_COST = 0.06  # for a gap that the best SMS wouldn't have
 BROKEN_COST = 4.0  # for a gap that leaves broken text; the more certain that is, the more
 HIDING_COST = 0.05
 ECHO_COST = 0.15  # for a word that the subject has said

@@ -1,4 +1,4 @@
-"""How much the reader needs each word, in facts: the relevance of its passage, times the word's own odds.
+"""How much the reader needs each word: the relevance of its passage, times the word's own odds.
 
 Both are logistic models, whose weights stand in each language's `worth.toml`. The labels name few words of status,
 yet no SMS is of use without them, so these have a worth by rule.
@@ -24,12 +24,13 @@ TELLING_RELEVANCE = 0.6  # at least, for a field such as `Reading:`
 FAILED_ROW_RELEVANCE = 0.9
 LEAST_RELEVANCE = {Role.TROUBLE: 0.4, Role.CHANGE: 0.5, Role.CALLOFF: 0.9}
 
-FACT_WORTH = 2.5  # beside the costs of gaps and passages
+FACT_WORTH = 2.5  # of a fact that is surely needed. The worths below and the costs of gaps are on this scale.
 MOST_FACTS = 2.0  # in one field, row or log line
 LEAST_ODDS = {Role.CHANGE: 1.5, Role.CALLOFF: 6.0, Role.TROUBLE: 1.0, Role.NEGATION: 0.25, Role.URGENCY: 0.6}
 TELLING_ODDS = 1.0  # at least, for the value of such a field
 LISTED_ODDS = 0.5  # more, for a word on the list of the user's own topic
 NEW_TIME_ODDS = 0.4  # more, for a time under a subject that announces a change
+EVENT_TIME_ODDS = 1.5  # more, for one in a calendar part
 CALL_BACK_WORTH = 0.9
 NEEDED_CALL_WORTH = 1.8  # for a number to call at once, or to dial in
 
@@ -47,7 +48,7 @@ class Scales:
             share = OWN_RATING_SHARE if self._own_topic else RATING_SHARE
             _set_relevance(body, probabilities(relevant).tolist(), share, self._told, language)
             for line, appeal in zip(body, shown.tolist(), strict=True):
-                line.appeal = appeal
+                line.appeal = 0.0 if self._own_topic else appeal
 
     def weigh(self, line: Line, tree: Tree | None) -> Taste:
         """Also sets each word's worth."""
@@ -84,7 +85,7 @@ def _worths(line: Line, odds: list[float], listed: set[str], told: Roles) -> Ite
     roles, states = _roles_in(line), line.states
     asks_for_call = Role.CALL in roles and roles.isdisjoint({Role.COURTESY, Role.BOILERPLATE})
     call_back = asks_for_call * (NEEDED_CALL_WORTH if roles & {Role.URGENCY, Role.DIAL} else CALL_BACK_WORTH)
-    time_odds = 1.5 if line.kind is Kind.EVENT else NEW_TIME_ODDS * (Role.CHANGE in told)
+    time_odds = EVENT_TIME_ODDS if line.kind is Kind.EVENT else NEW_TIME_ODDS * (Role.CHANGE in told)
     earlier: Roles = frozenset()  # a phrase counts once
     for word, learned in zip(line.words, odds, strict=True):
         own = (
