@@ -14,7 +14,7 @@ _LEAST_WORDS = 60  # of one sort
 
 
 def ordinary_words(mails: Sequence[MailExample]) -> Ordinary:
-    """No weight may name a person or a firm."""
+    """Those that several mails use as common words. That keeps out all but the very commonest names."""
     counts = Counter(word for mail in mails for word in {(mail.language, word) for word in _common_words(mail)})
     edges = {(language, "edge") for language in shipped_languages()}
     return edges | {word for word, count in counts.items() if count >= LEAST_MAILS}
