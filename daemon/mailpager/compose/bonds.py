@@ -1,7 +1,7 @@
 """The gaps that would make a line say something else than the mail. No learned weight can outvote these rules."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -79,7 +79,7 @@ def _turning_words(words: list[Word], tree: Tree | None, clauses: Clauses) -> It
             continue
         start, end = clauses.around(place)
         first, last = clauses.sentence_around(place)
-        limited = _next_key(words, place, end)
+        limited = next(_keys_after(words, place, end), None)
         if roles & DECISIVE == {Role.LIMIT} and roles.isdisjoint({Role.QUALIFIER, Role.PARTICLE}) and limited:
             yield Bond(place, place, limited + 1)  # "at least [three]", "instead of [Monday]"
         elif Role.CONDITION not in roles and (inner := _inner_clause(words, tree, place, start, end)):
@@ -115,10 +115,10 @@ def _complements(words: list[Word], clauses: Clauses) -> Iterator[Bond]:
         binds = not word.roles.isdisjoint({Role.BINDING, Role.FORMER}) and _next_fact(words, place)
         if picks or binds:
             yield Bond(place, place, (binds or place + 1) + 1)
-        complement: int | None = place
-        for _ in range(_WORDS_DENIED if Role.CONDITION in word.roles else not word.roles.isdisjoint(TURNING)):
-            if complement is not None and (complement := _next_key(words, complement, clauses.around(place)[1])):
-                yield Bond(complement, place, complement + 1)
+        if not word.roles.isdisjoint(TURNING):
+            following = _keys_after(words, place, clauses.around(place)[1])
+            complements = islice(following, _WORDS_DENIED if Role.CONDITION in word.roles else 1)
+            yield from (Bond(complement, place, complement + 1) for complement in complements)
         if word.roles & words[place + 1].roles & DECISIVE and not word.after:  # "no longer"
             yield from (Bond(each, place, place + 2) for each in (place, place + 1))
 
@@ -150,12 +150,12 @@ def _contrasts(words: list[Word], clauses: Clauses) -> Iterator[Bond]:
             if place < last and not (words[place - 1].pauses or place in clauses.starts or words[place - 1].key):
                 continue
             yield Bond(place, first, place + 1)
-            if objection := _next_key(words, place, len(words), over_pauses=True):
+            if objection := next(_keys_after(words, place, len(words), over_pauses=True), None):
                 yield Bond(objection, first, objection + 1)
 
 
 def _outcomes(words: list[Word]) -> Iterator[Bond]:
-    """What was only planned, feared or claimed keeps the end of its sentence, which says how it turned out."""
+    """What was only planned, feared or claimed keeps the clause after it, which says how it turned out."""
     unreal = next((place for place, word in enumerate(words) if Role.UNREAL in word.roles), None)
     if unreal is not None:
         yield Bond(unreal, 0, len(words))
@@ -187,13 +187,14 @@ def _times(words: list[Word], known: set[str]) -> Iterator[Bond]:
     for run in runs:
         days = [place for place in run if words[place].fact in _DAYS]
         if several_days and days and words[days[-1]].key not in known:
-            yield Bond(days[-1], run[0], run[-1] + 1) if len(days) == 1 else Bond(days[-1], days[-1], run[-1] + 1)
+            yield Bond(days[-1], run[0] if len(days) == 1 else days[-1], run[-1] + 1)
         if run[0] and not words[run[0] - 1].key and not words[run[0] - 1].after and len(run) == 1:
             yield Bond(run[0], run[0] - 1, run[0] + 1)
     if has_role(words, {Role.CHANGE}):
         for old, new in pairwise(runs):
             if has_role(words[max(new[0] - 3, 0) : new[0]], {Role.BINDING}):
-                yield Bond(new[-1], old[0], new[-1] + 1) if len(new) == 1 else Bond(new[1], old[0], new[1] + 1)
+                telling = new[:2][-1]  # a weekday may go before its date
+                yield Bond(telling, old[0], telling + 1)
 
 
 def _subjects(words: list[Word], tree: Tree, known: set[str]) -> Iterator[Bond]:
@@ -226,7 +227,7 @@ def _pairs(words: list[Word]) -> Iterator[Bond]:
             joints = (n for n in range(place + 2, len(words) - 1) if Role.JOINING in words[n].roles)
             if (joint := next(joints, None)) is not None:
                 yield Bond(joint, place, joint + 1)
-                if second := _next_key(words, joint, len(words)):
+                if second := next(_keys_after(words, joint, len(words)), None):
                     yield Bond(second, place, second + 1)
 
 
@@ -250,13 +251,12 @@ def _with_roles(words: list[Word]) -> list[tuple[int, Word]]:
     return [(place, word) for place, word in enumerate(words) if word.roles]
 
 
-def _next_key(words: list[Word], place: int, end: int, *, over_pauses: bool = False) -> int | None:
+def _keys_after(words: list[Word], place: int, end: int, *, over_pauses: bool = False) -> Iterator[int]:
     for following in range(place + 1, end):
         if words[following - 1].after and not over_pauses:
             break
         if words[following].key and words[following].roles.isdisjoint(TURNING | {Role.FILLER}):
-            return following
-    return None
+            yield following
 
 
 def _next_fact(words: list[Word], place: int) -> int | None:

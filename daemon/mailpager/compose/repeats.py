@@ -38,7 +38,7 @@ def _spelled(line: Line) -> list[str]:
     return [word.text for word in line.words]
 
 
-def repeated_title(line: Line, subject: Line) -> range:
+def _repeated_title(line: Line, subject: Line) -> range:
     """Most of the subject, word for word, in a field or an event: "Cancelled: [Budget review], Fri 9:30"."""
     if line.kind in (Kind.PROSE, Kind.ROW):
         return range(0)
@@ -56,5 +56,5 @@ def _gist(word: Word) -> str:
 
 def without_title(line: Line, subject: Line) -> Excerpt:
     """All the rest of a line, for a mail that needs no other cut."""
-    gone = repeated_title(line, subject) if line is not subject else ()
+    gone = _repeated_title(line, subject) if line is not subject else ()
     return Excerpt(line, [place for place in range(len(line.words)) if place not in gone], gone)

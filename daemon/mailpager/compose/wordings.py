@@ -97,18 +97,18 @@ class Reducer:
             )
 
 
-def _best_sizes(paths: Paths) -> Iterator[int]:
+def _best_sizes(paths: Paths) -> list[int]:
     """Of the sizes that no smaller one beats, the fullest and those that earn their room best, some way apart."""
     scores = paths.scores + SEPTET_WORTH * np.arange(len(paths.scores))
     unbeaten = np.flatnonzero((scores == np.maximum.accumulate(scores)) & (scores > -_FORBIDDEN / 2))
-    near: set[int] = set()
-    count = 0
     thrifty = unbeaten[np.argsort(SEPTET_PRICE * unbeaten - scores[unbeaten])]
-    for size in [*unbeaten[-1:].tolist(), *thrifty.tolist()]:
-        if count < MOST_WORDINGS and size not in near:
-            near.update(range(size - _LEAST_STEP + 1, size + _LEAST_STEP))
-            count += 1
-            yield size
+    sizes: list[int] = unbeaten[-1:].tolist()
+    for size in thrifty.tolist():
+        if len(sizes) == MOST_WORDINGS:
+            break
+        if all(abs(size - taken) >= _LEAST_STEP for taken in sizes):
+            sizes.append(size)
+    return sizes
 
 
 def _idle(line: Line, known: set[str]) -> list[bool]:
