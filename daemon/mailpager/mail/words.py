@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 
 from mailpager.text.languages import shipped_languages, vocabulary
+from mailpager.text.status import FAULT_KINDS, status_words
 
 LINK = re.compile(r"(?:https?://|www\.|mailto:)\S+")
 LINK_OR_ADDRESS = re.compile(rf"{LINK.pattern}|(?<!\S)[^\s@]++@\S+|(?<!\S)[a-z0-9-]++\.[a-z]{{2,7}}(?!\S)")
@@ -37,10 +38,20 @@ SENTENCE_OPENERS = FUNCTION_WORDS | listed("words", "openers")
 ALWAYS_CAPITAL = listed("words", "always_capital")
 JOINING_WORDS = listed("words", "joining")
 TITLES = listed("sentences", "titles")
+_STATUS_GROUPS = " ".join([*FAULT_KINDS.values(), "negation.plain good.ended"])
+_STATUS_WORDS = frozenset(entry for language in shipped_languages() for entry in status_words(language, _STATUS_GROUPS))
+_STATUS_STARTS = tuple(entry[:-1] for entry in _STATUS_WORDS if entry.endswith("*"))
+_STATUS_ENDS = tuple(entry[1:] for entry in _STATUS_WORDS if entry.startswith("*"))
 
 
 def words_of(text: str) -> list[str]:
     return _WORD_OR_COPYRIGHT.findall(text.lower())
+
+
+def is_status(word: str) -> bool:
+    """Whether the word says that something is or was wrong, as `Outage`, `No` and `Resolved` do."""
+    word = word.lower()
+    return word in _STATUS_WORDS or word.startswith(_STATUS_STARTS) or word.endswith(_STATUS_ENDS)
 
 
 def is_wordy(text: str, least: int) -> bool:

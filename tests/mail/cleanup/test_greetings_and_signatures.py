@@ -172,3 +172,50 @@ def test_the_empty_line_of_a_journals_explanation_opens_no_signature():
 def test_the_dropped_signature_is_kept_beside_the_passages(closing, signature):
     mail = read_mail(part(f"{TEXT}\n\n{closing}"))
     assert ([passage.text for passage in mail.passages], mail.signature) == ([TEXT], signature)
+
+
+@pytest.mark.parametrize("above", ["--\n", "Thanks,\n", "Regards,\nBo Nyman\n"])
+@pytest.mark.parametrize("alarm", ["Network Outage", "Disk Full", "Intruder", "Pumpe Defekt", "Resolved"])
+@pytest.mark.parametrize("subject", ["Round", "Re: Round"])
+def test_an_alarm_in_capitalised_words_is_no_name_or_role(above, alarm, subject):
+    assert plain(f"{TEXT}\n\n{above}{alarm}", subject)[-1].endswith(alarm)
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        "Regards,\nWill Reed\nSite Manager\n020 7946 0100",
+        "Regards,\nBo Nyman @bonyman\nSite Manager",
+        "Regards,\nBo Nyman\nFounder @ pumpwerk",
+        "Regards,\nBo Nyman\nFire Safety Officer",
+        "__\nsite-crew mailing list\ncrew@example.org",
+        "Sent with Airmail",
+    ],
+)
+def test_a_signature_goes_although_its_name_firm_or_rule_is_unusual(closing):
+    assert plain(f"{TEXT}\n\n{closing}") == [TEXT]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["--", "No Heating", "Site Team", "020 7946 0100"],
+        ["--", "Need Manager @ gate!"],
+        ["-----", "Crew mailing list", "Nothing arrives."],
+    ],
+)
+def test_text_that_looks_like_such_a_signature_stays(lines):
+    assert " ".join(plain("\n".join([TEXT, *lines]), "Re: Round")) == " ".join([TEXT, *lines[1:]])
+
+
+def test_a_nickname_under_two_dashes_goes_only_in_a_reply():
+    assert plain(f"{TEXT}\n--\nbo\n", "Re: Round") == [TEXT]
+    assert plain(f"{TEXT}\n--\nskipped\n") == [TEXT, "skipped"]
+    assert plain(f"{TEXT}\n--\noverdue\n", "Re: Round") == [TEXT, "overdue"]
+
+
+@pytest.mark.parametrize(
+    ("below", "kept"), [("*Bo Nyman | Site Manager*", False), ("Bo Nyman", True), ("the site manager knows", True)]
+)
+def test_two_dashes_below_the_quote_open_a_signature_only_with_a_name_and_a_role(below, kept):
+    assert plain(f"{TEXT}\n\nKim wrote:\n> Who knows?\n\n--\n{below}", "Re: Round") == [TEXT] + [below] * kept

@@ -367,3 +367,20 @@ def test_an_answer_without_a_stop_stays_where_the_attribution_shares_its_line(be
 
 def test_a_wrapped_attribution_needs_no_year():
     assert plain(f"{NEW}\n\nOn Mon, Jan 11, Kim Lo\n<kim@example.com>\nwrote:\n> {OLD}", "Re: Plan") == [NEW]
+
+
+def test_the_end_of_a_link_that_spills_from_a_quote_goes():
+    assert plain(f"{NEW}\n\n> See (https://example.org/plan\n?day=4)\n> {OLD}", "Re: Plan") == [NEW]
+    assert plain(f"> Which (https://example.org/plan)\nb)\n> {OLD}", "Re: Plan") == ["b)"]
+
+
+def test_the_footer_of_an_old_mail_that_was_indented_from_the_start_goes():
+    history = f"{OUTLOOK}\n    {OLD}\n\n{'_' * 32}\nMute this thread."
+    assert plain(f"{NEW}\n\n{history}", "Re: Plan") == [NEW]
+    assert plain(f"{history}\n\n{NEW}", "Re: Plan")[-1] == NEW
+
+
+@pytest.mark.parametrize("ending", ["-- \nWorks", f"{OUTLOOK}\n{OLD}"])
+def test_a_comment_below_a_quoted_forward_does_not_go_with_its_signature_or_history(ending):
+    forward = quoted(f"Begin forwarded message:\n\n{HEADER}\n{TEXT}\n\n{ending}")
+    assert plain(f"{forward}\n{NEW}", "Fwd: Water") == [TEXT, NEW]

@@ -2,7 +2,7 @@
 
 import re
 
-from mailpager.mail.words import ADDRESS, CLOCK, FUNCTION_WORDS, WORD, YEAR, any_of
+from mailpager.mail.words import ADDRESS, CLOCK, FUNCTION_WORDS, WORD, YEAR, any_of, is_status
 from mailpager.text.languages import written_by_mailers
 
 _SPACED_LETTER = "[A-Za-zÀ-\u06ff]"  # from Latin to Arabic; East Asian scripts put no space around a word
@@ -14,6 +14,8 @@ _OWN_WORDS = written_by_mailers("attribution_words")
 _PROSE_WORDS = FUNCTION_WORDS - _OWN_WORDS
 _FINAL_ADDRESS = re.compile(r"[ \"][<(]{1,2} ?[^\s<>@]++@[^\s<>()]++ ?[>)]{1,2}$|, [^\s<>@]++@\S++$")
 _NAME_AFTER_TIME = re.compile(r"\d:\d\d(?: [AP]M)?, [^\d:]++$")
+_FINAL_ZONE = re.compile(r"\d:\d\d:\d\d [+-]\d{4}\S*+(?: \S++)?$")
+_SENTENCE_END = re.compile(r" [a-z]{2,}+[.!?] [A-Z]")
 _LAST_FIGURE = re.compile(r".*[\d@]\S*")
 _COLONS = (":", "：")
 _MOST_LENGTH = 300
@@ -39,10 +41,12 @@ def _goes_on(text: str, line: str) -> bool:
     if not is_dated and line.endswith(_COLONS) and YEAR.search(line[:_DATE_END]) and _WROTE.search(text):
         return not _has_prose_words(text) and not _WROTE.search(line)  # it was wrapped inside its date
     if not (is_dated or "@" in text or text.endswith("<")):
-        return line[0] == "<" and bool(_OPENING.match(text)) and not _has_prose_words(text)
+        is_rest = line[0] == "<" or (line.endswith(_COLONS) and _WROTE.fullmatch(line[:-1].rstrip()))
+        return bool(is_rest and _OPENING.match(text)) and not _has_prose_words(text)
     if text.rfind("<") > text.rfind(">") or _WROTE.fullmatch(line.rstrip(":： ")):
         return True
-    if _OPENING.match(line) or (is_attribution(line) and (YEAR.search(line) or _is_prose(text))):
+    opens_anew = _OPENING.match(line) and not (text[-1] == "," and CLOCK.search(line) and not YEAR.search(line))
+    if opens_anew or (is_attribution(line) and (YEAR.search(line) or _is_prose(text))):
         return False
     if text[-1] in ".!?" and not (line[0] in "<(" or line[0].isdigit() or line[0].islower()):
         return False  # not the stop of `Jan.`
@@ -60,14 +64,41 @@ def is_attribution(line: str) -> bool:
     return bool(_QUOTING.match(text) or (is_dated and has_address and CLOCK.search(text)))
 
 
+def lacks_only_its_colon(line: str) -> bool:
+    """Whether the line is `On DATE TIME NAME <ADDRESS> wrote`."""
+    opening, _, verb = line.rstrip().rpartition("> ")
+    return bool(opening and _WROTE.fullmatch(verb) and is_loose_attribution(line)) and is_from_a_mailer(
+        line, in_new_mail=True
+    )
+
+
+def is_date_above_writer(date: str, writer: str) -> bool:
+    """Whether the lines are an attribution that gives the old mail's `Date` field a line of its own."""
+    if not (is_attribution(f"{date} {writer}") and _FINAL_ZONE.search(date.rstrip())) or YEAR.search(writer):
+        return False
+    return not (_is_prose(date) or _has_prose_words(writer) or any(map(is_status, WORD.findall(date))))
+
+
 def is_loose_attribution(line: str) -> bool:
     """Whether the line is an attribution that lacks its colon or a known verb, given that a quote follows."""
     text = line.strip().rstrip(":：. ")
-    if len(text) > _MOST_LENGTH or not YEAR.search(text) or not (text[0].isdigit() or _OPENING.match(text)):
+    if len(text) > _MOST_LENGTH or not YEAR.search(text) or _has_prose_words(text):
         return False
     ends_in_verb = any(verb.end() == len(text) for verb in _WROTE.finditer(text))
+    if not (text[0].isdigit() or _OPENING.match(text)):
+        return bool(ends_in_verb and CLOCK.search(text)) and not _is_prose(text)
     ends_in_name = line.rstrip().endswith(_COLONS) and _NAME_AFTER_TIME.search(text)
-    return bool(ends_in_verb or ends_in_name or _FINAL_ADDRESS.search(text)) and not _has_prose_words(text)
+    return bool(ends_in_verb or ends_in_name or _FINAL_ADDRESS.search(text))
+
+
+def says_more(attribution: str) -> bool:
+    """Whether it is a sentence of the sender's own, such as `The pump is down again, as Bo wrote:`."""
+    if YEAR.search(attribution) and CLOCK.search(attribution):
+        return False
+    if _SENTENCE_END.search(attribution):
+        return True
+    words = _WROTE.sub("", attribution).replace(",", " ").split()
+    return sum(word in _PROSE_WORDS for word in words) > 1 or any(word.islower() and is_status(word) for word in words)
 
 
 def is_from_a_mailer(attribution: str, in_new_mail: bool) -> bool:

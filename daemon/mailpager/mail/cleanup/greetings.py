@@ -4,7 +4,16 @@ import re
 from dataclasses import replace
 
 from mailpager.mail.model import Kind, Passage
-from mailpager.mail.words import ALWAYS_CAPITAL, LINK_OR_ADDRESS, SENTENCE_OPENERS, TITLES, WORD, any_of, listed
+from mailpager.mail.words import (
+    ALWAYS_CAPITAL,
+    LINK_OR_ADDRESS,
+    SENTENCE_OPENERS,
+    TITLES,
+    WORD,
+    any_of,
+    is_status,
+    listed,
+)
 from mailpager.text.facts import mentions_time
 
 ADDRESSEES = listed("courtesy", "addressees")
@@ -22,7 +31,7 @@ MOST_LINE = 120
 
 
 def is_name(text: str, most_words: int = _MOST_NAME_WORDS) -> bool:
-    """Whether the text has only capitalised words, titles and words such as `all`, and no day or function word."""
+    """Whether the text has only capitalised words, titles and words like `all`, and no day, status or function word."""
     tokens = WORD.findall(text)
     no_initials = (token for token in tokens if len(token) > 1 or token.isdigit())
     names = [token for token in no_initials if not (token.lower() in ADDRESSEES or token.lower() in TITLES)]
@@ -31,6 +40,7 @@ def is_name(text: str, most_words: int = _MOST_NAME_WORDS) -> bool:
         and len(names) <= most_words
         and all(name.isalpha() and name[0].isupper() and name.lower() not in SENTENCE_OPENERS for name in names)
         and not (len(names) > 1 and all(name.isupper() for name in names))
+        and not any(map(is_status, names))
         and not mentions_time(text)
     )
 

@@ -29,7 +29,7 @@ def new_text(
     quoted = _count_filled(all_lines)
     for section in new_sections(all_lines, mail_type, sender_name):
         quoted -= _count_filled(section.lines)
-        lines, dropped = split_signatures(section.lines, section.sender_name)
+        lines, dropped = split_signatures(section.lines, section.sender_name, mail_type is MailType.REPLY)
         found = without_boilerplate(passages_of(lines, passages[-1].paragraph + 1 if passages else 0))
         passages += without_greetings(found)
         greetings = greetings or found  # for a mail in which a bare `Thanks!` is all

@@ -33,7 +33,7 @@ _ENTITY = re.compile(r"&([A-Za-z]{2,8};|(#)x?[0-9A-Fa-f]{2,6};)")
 # Outlook and Gmail write a link's hidden target, and each picture, into the plain part.
 _PLACEHOLDER = re.compile(
     r"\[(?:cid|image):[^\[\]\n]{0,200}\]|<(?:mailto|tel):[^<>\s]{0,200}>|<(?<=[^\s(:]<)https?://[^<>\s]*+>"
-    r"|<image\d+\.\w{3,4}>"
+    r"|<image\d+\.\w{3,4}>|\n\n?<\nmailto:.{1,200}\n>"
 )
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\(https?://[^\s()]*+\)")
 _LINK_FOOTNOTE = re.compile(r"^ *\[(\d\d?)\]:? https?://\S++ *$", re.M)

@@ -34,6 +34,7 @@ _UNLISTED_MARKER = re.compile(r"\s*+-{4,}+[^\d-]{4,50}+-{4,}+\s*$")
 _QUOTE_MARK = re.compile(r"[ \t]{0,8}> ?")
 _OWN_QUOTE_MARK = re.compile(r"\s*+(?:[A-Za-z]{1,10}>|-{0,2}[|#:)\]}])")  # some people set their own
 _GROUPWISE = re.compile(r">>> .{1,200}\d:\d\d.{0,6} >>>\s*")  # `>>> NAME DATE >>>`
+_OPEN_LINK = re.compile(r"[(<\[]https?://[^)>\]]*+$")
 _ANSWER_OPENERS = listed("words", "openers")
 _MOST_SPILLED_LINES = 5
 
@@ -57,6 +58,8 @@ def _spilled_lines(lines: list[str], at: int) -> int:
     below = lines[at : at + _MOST_SPILLED_LINES + 1]
     count = next((number for number, line in enumerate(below) if is_quoted(line)), 0)
     before, spill = lines[at - 1].rstrip(), " ".join(below[:count]).split()
+    if count == len(spill) == 1 and _OPEN_LINK.match(before.rpartition(" ")[2]) and spill[0][-1] in ")>]":
+        return 1
     if not count or not all(map(_is_wrapped, [before, *below], below[:count])) or before[-1] in ".?!:":
         return 0
     first = spill[0].strip(",.!")
@@ -146,14 +149,25 @@ def _attribution_at(lines: list[str], at: int, mail_type: MailType) -> Heading |
     text, end = attributions.attribution_at(lines, at)
     is_new = mail_type is MailType.NEW
     if not text:
-        is_loose = not is_new and _quote_follows(lines, at + 1) and attributions.is_loose_attribution(lines[at])
-        return Heading(at + 1, is_attribution=True) if is_loose else None
+        end = at if is_new else _loose_attribution_end(lines, at)
+        return Heading(end, is_attribution=True) if end > at else None
     if is_new and not (YEAR.search(text) or ADDRESS.search(text)):
         return None  # in a new mail, what `The vendor wrote:` is the news
+    if attributions.says_more(text):
+        return None
     mark = own_mark(lines, next_filled(lines, end))
     if mark or _quote_follows(lines, end) or attributions.is_from_a_mailer(text, is_new):
         return Heading(end, own_mark=mark, is_attribution=True)
     return None
+
+
+def _loose_attribution_end(lines: list[str], at: int) -> int:
+    """Where an attribution ends that has an unusual form. That is here if there is none."""
+    if attributions.lacks_only_its_colon(lines[at]):
+        return at + 1
+    if _quote_follows(lines, at + 1):
+        return at + attributions.is_loose_attribution(lines[at])
+    return at + 2 if _quote_follows(lines, at + 2) and attributions.is_date_above_writer(*lines[at : at + 2]) else at
 
 
 def _quote_follows(lines: list[str], at: int) -> bool:

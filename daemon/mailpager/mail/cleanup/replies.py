@@ -22,6 +22,7 @@ from mailpager.mail.words import words_of
 _SNIP = re.compile(r"\W{0,5}(?:\.\.\.|…|snip(?:ped)?)\W{0,5}", re.I)
 _COMPARISON = re.compile(r">=|>\d+(?![\d:])|> ?\d[\d.,]* ?%")
 _TAGGED = re.compile(r"\[([^\W\d][^\[\]]{1,40})\]:? *(\S.*)")
+_OUTLOOKS_RULE = "_" * 32  # what it writes for `<hr>`
 _MOST_FORWARDS = 10
 
 
@@ -77,28 +78,36 @@ def new_sections(lines: list[str], mail_type: MailType, sender_name: str, forwar
 
 
 def _forwarded(lines: list[str], heading: Heading, forwards: int) -> list[TextSection]:
+    lines = [line for line in lines if not FORWARD_END.match(line.lstrip("> "))]
+    below: list[str] = []
     if lines and is_quoted(lines[0]):  # Apple Mail quotes what it forwards, header block and all
-        lines = [unquoted(line) for line in lines]
+        end = max(at for at, line in enumerate(lines) if is_quoted(line)) + 1
+        lines, below = [unquoted(line) for line in lines[:end]], lines[end:]
         if not heading.subject and (inner := heading_at(lines, next_filled(lines, 0), MailType.FORWARD)):
             lines, heading = lines[inner.end :], inner
-    lines = [line for line in lines if not FORWARD_END.match(line)]
-    if not any(line.strip() for line in lines):
+    if not any(line.strip() for line in lines + below):
         return [TextSection([heading.subject], "")]
     # If the forwarded mail's header block wasn't found, it may still come, and mustn't pass for the start of a history.
     mail_type = type_of(heading.subject) if heading.subject or heading.is_attribution else MailType.FORWARD
-    return new_sections(lines, mail_type, heading.sender_name, forwards)
+    # What stands below the quote is read apart, so that it doesn't go with a signature or a history inside the quote.
+    parts = filter(None, (lines, below))
+    return [section for part in parts for section in new_sections(part, mail_type, heading.sender_name, forwards)]
 
 
 def _with_indent_as_quote(history: list[str], is_first: bool) -> list[str]:
     """The history with `>` before its indented paragraphs, if it opens with one, until a colon introduces the next."""
     indent = "  " if is_first else "    "  # with nothing above the history, an answer below it is likely
     marked: list[str] = []
+    is_answered = False
     for _, group in groupby(history, key=lambda line: bool(line.strip())):
         paragraph = list(group)
         old = list(takewhile(lambda line: line.startswith((indent, "\t")), paragraph))
         answer = paragraph[len(old) :]
         if answer and not marked and not (old and is_first):
             break
+        if not (is_first or is_answered) and paragraph[0].startswith(_OUTLOOKS_RULE):
+            return history  # the old mail goes on with its footer, so the indent was its own
+        is_answered = is_answered or bool("".join(answer).strip())
         marked += [f"> {line}" for line in old] + answer
         if answer and answer[-1].rstrip().endswith(":"):
             break

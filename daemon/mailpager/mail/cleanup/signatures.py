@@ -5,11 +5,13 @@ import re
 from mailpager.mail.cleanup.boilerplate import is_mailer_line
 from mailpager.mail.cleanup.greetings import ADDRESSEES, MOST_LINE, SIGN_OFF, is_name, is_sign_off, without_greeting
 from mailpager.mail.words import (
+    FUNCTION_WORDS,
     JOINING_WORDS,
     LINK_OR_ADDRESS,
     SENTENCE_OPENERS,
     PhraseFinder,
     any_of,
+    is_status,
     listed,
     words_of,
 )
@@ -22,7 +24,9 @@ _OFFICE_HOURS = PhraseFinder(listed("courtesy", "office_hours"))
 _CONTACT_LABELS = listed("courtesy", "contact_labels")
 _LABEL = re.compile(r"([^\W\d][\w .-]{0,30}):\s")
 _WORD = re.compile(r"[^\W_][\w'’-]*")
-_AFTER_NAME = re.compile(r"[|,(/\t]| - ")
+_AFTER_NAME = re.compile(r"[|,(/\t]| - | @")
+_HANDLE = re.compile(r"(?<!\S)@\w+")
+_ROLE_AT_FIRM = re.compile(r"([^@]++)(?<= )@ [^\W\d]++[ !]*+")
 _PHONE_OR_POSTCODE = re.compile(r"\d[\d ()/-]{6}\d|^\d{4,5} [^\W\d]")
 _COMMENT = re.compile(r"-- \w")
 _MOST_LINES = 15
@@ -30,14 +34,14 @@ _MOST_NAME = 40
 _WRAPPED_LINE = 50
 
 
-def split_signatures(lines: list[str], sender_name: str) -> tuple[list[str], list[str]]:
+def split_signatures(lines: list[str], sender_name: str, is_reply: bool) -> tuple[list[str], list[str]]:
     """The lines of text, and the dropped ones: sign-offs, names and addresses under them, `Sent from my iPhone`."""
     kept: list[str] = []
     dropped: list[str] = []
     has_text = False
     at = 0
     while at < len(lines):
-        end = _clutter_end(lines, at, sender_name, has_text)
+        end = _clutter_end(lines, at, sender_name, has_text, is_reply)
         kept.append(lines[at] if end == at else "")
         dropped += lines[at:end]
         has_text = has_text or bool(without_greeting(kept[-1].strip()))
@@ -45,7 +49,7 @@ def split_signatures(lines: list[str], sender_name: str) -> tuple[list[str], lis
     return kept, dropped
 
 
-def _clutter_end(lines: list[str], at: int, sender_name: str, has_text: bool) -> int:
+def _clutter_end(lines: list[str], at: int, sender_name: str, has_text: bool, is_reply: bool) -> int:
     """Where the clutter that starts at this line ends, which is here if there is none."""
     line = lines[at].strip()
     if not line or len(line) > MOST_LINE:
@@ -53,6 +57,8 @@ def _clutter_end(lines: list[str], at: int, sender_name: str, has_text: bool) ->
     following = lines[at + 1] if at + 1 < len(lines) else ""
     if _is_signature_mark(lines[at], following, sender_name) or _opens_list_footer(lines, at):
         return _marked_signature_end(lines, at + 1)
+    if line == "--" and is_reply and (end := _reply_signature_end(lines, at)) > at:
+        return end
     if line == "--" or _signs_off(lines, at) or _is_senders_name(lines, at, sender_name):
         end = _signature_end(lines, at + 1, named=_is_signed(line))
         # With no text above it, a `Thanks!` is the text, and a name may be a heading.
@@ -66,8 +72,19 @@ def _is_signature_mark(line: str, following: str, sender_name: str) -> bool:
     return line in ("--", "---") and bool(sender_name) and words_of(following) == words_of(sender_name)
 
 
+def _reply_signature_end(lines: list[str], at: int) -> int:
+    """Where a signature ends whose mark lost its space: a last word under a sentence, or a name and a role."""
+    rest, above = " ".join(lines[at + 1 : at + _MOST_LINES]).strip(), " ".join(lines[max(0, at - 2) : at]).rstrip()
+    if rest.isalpha() and is_name(rest.title()) and above.endswith((".", "!", "?")):
+        return min(len(lines), at + _MOST_LINES)
+    end = _signature_end(lines, at + 1, named=False)
+    after_name = words_of(" ".join(lines[at + 1 : end]))[2:]
+    return at if _SIGNATURE_WORDS.isdisjoint(after_name) else end
+
+
 def _opens_list_footer(lines: list[str], at: int) -> bool:
-    return lines[at - 1].startswith(("_____", "-----")) and bool(_LIST_FOOTER.match(lines[at]))
+    is_named = lines[at - 1].startswith(("__", "-----")) and _LIST_FOOTER.match(lines[at])
+    return bool(is_named) and _has_contact(lines[at : at + 2])
 
 
 def _signs_off(lines: list[str], at: int) -> bool:
@@ -113,13 +130,23 @@ def _signature_end(lines: list[str], start: int, named: bool) -> int:
             continue
         if not named and is_sign_off(line):
             named, name_end = _is_signed(line), at + 1
-        elif not named and is_name(_AFTER_NAME.split(line)[0]) and _is_signature_line(line, is_likely=True):
+        elif not named and _names_a_person(lines, at):
             named, name_end = True, at + 1
         elif not (named and _is_signature_line(line, is_likely=at == end or _has_contact(lines[at : at + 6]))):
             break
         end = at + 1
     details = lines[name_end:end]
     return end if _has_contact(details) or _has_signature_word(" ".join(details)) else name_end
+
+
+def _names_a_person(lines: list[str], at: int) -> bool:
+    line = lines[at].strip()
+    if is_name(_AFTER_NAME.split(line)[0]):
+        return _is_signature_line(line, is_likely=True)
+    first, _, rest = line.partition(" ")  # `Will Reed` is a name too, if a role and a contact follow
+    may_be_name = first.istitle() and first.lower() in FUNCTION_WORDS and not is_status(first)
+    has_role = _has_signature_word("".join(lines[at + 1 : at + 2]))
+    return may_be_name and is_name(rest, most_words=1) and has_role and _has_contact(lines[at + 1 : at + 6])
 
 
 def _has_contact(lines: list[str]) -> bool:
@@ -139,7 +166,13 @@ def _is_signature_line(line: str, is_likely: bool) -> bool:
     """Whether the line has only names, titles, addresses and numbers: no time, field or ordinary lower-case word."""
     if len(line) <= MOST_LINE and _tells_hours(line):
         return True
-    if len(line) > MOST_LINE or _POSTSCRIPT.match(line) or mentions_time(line) or line[-1] in "!?":
+    if len(line) > MOST_LINE or _POSTSCRIPT.match(line) or mentions_time(line):
+        return False
+    if any(map(is_status, words_of(line)[-1:])):  # `Network Outage`, but not `Fire Safety Officer`
+        return False
+    if (role := _ROLE_AT_FIRM.fullmatch(line)) and _SIGNATURE_WORDS.issuperset(words_of(role[1])):
+        line = role[1]  # a firm may spell its name in any way
+    if line[-1] in "!?":
         return False
     label = _LABEL.match(line)
     if label and _CONTACT_LABELS.isdisjoint(words_of(label[1])):
@@ -147,6 +180,6 @@ def _is_signature_line(line: str, is_likely: bool) -> bool:
     if not (is_likely or is_name(line) or _has_signature_word(line)):
         return False
     known = (_SIGNATURE_WORDS, _CONTACT_LABELS, JOINING_WORDS, ADDRESSEES)
-    tokens = _WORD.findall(LINK_OR_ADDRESS.sub("", line))
+    tokens = _WORD.findall(_HANDLE.sub("", LINK_OR_ADDRESS.sub("", line)))
     others = [token for token in tokens if len(token) > 1 and not any(token.lower() in each for each in known)]
     return not any(token[0].islower() or token.lower() in SENTENCE_OPENERS for token in others)
