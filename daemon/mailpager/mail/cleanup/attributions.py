@@ -67,9 +67,8 @@ def is_attribution(line: str) -> bool:
 def lacks_only_its_colon(line: str) -> bool:
     """Whether the line is `On DATE TIME NAME <ADDRESS> wrote`."""
     opening, _, verb = line.rstrip().rpartition("> ")
-    return bool(opening and _WROTE.fullmatch(verb) and is_loose_attribution(line)) and is_from_a_mailer(
-        line, in_new_mail=True
-    )
+    ends_in_verb = bool(opening and _WROTE.fullmatch(verb))
+    return ends_in_verb and is_loose_attribution(line) and is_from_a_mailer(line, in_new_mail=True)
 
 
 def is_date_above_writer(date: str, writer: str) -> bool:

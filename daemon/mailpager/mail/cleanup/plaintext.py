@@ -31,6 +31,7 @@ _MIME_LINES = re.compile(
 )
 _ENTITY = re.compile(r"&([A-Za-z]{2,8};|(#)x?[0-9A-Fa-f]{2,6};)")
 # Outlook and Gmail write a link's hidden target, and each picture, into the plain part.
+# Polymail gives an address lines of its own, in the middle of an attribution.
 _PLACEHOLDER = re.compile(
     r"\[(?:cid|image):[^\[\]\n]{0,200}\]|<(?:mailto|tel):[^<>\s]{0,200}>|<(?<=[^\s(:]<)https?://[^<>\s]*+>"
     r"|<image\d+\.\w{3,4}>|\n\n?<\nmailto:.{1,200}\n>"
