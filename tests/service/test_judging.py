@@ -153,6 +153,20 @@ async def test_a_sure_alarm_does_not_wait_for_a_thousand_doubtful_mails(make_pag
     assert await pager.runtime.store.call(queue.count, queue.State.QUEUED) == 1
 
 
+async def test_pacing_hears_how_far_ranking_is_behind_until_it_has_caught_up(pager, monkeypatch):
+    lags = []
+
+    async def before_turn(lag):
+        lags.append(lag)
+
+    monkeypatch.setattr(pager.runtime.pacing, "before_turn", before_turn)
+    monkeypatch.setattr(judging, "TURN_SECONDS", 60)
+    await store_many(pager, judging.BATCH_MAILS + 1, "Note")
+    pager.now += 7
+    await judging.judge_waiting(pager.runtime)
+    assert (lags[:2], set(lags[2:])) == ([0, 7], {0})
+
+
 @pytest.mark.parametrize("subject", ["CH1 WALK-IN -4.2C HI", "Awaria pompy w piwnicy, poziom wody rosnie"])
 async def test_a_terse_or_foreign_mail_is_judged_before_ordinary_mail(make_pager, monkeypatch, subject):
     asked, real = [], judge.meaning_of

@@ -13,6 +13,8 @@ class MemoryInbox:
         self.begun = 0
         self.may_commit = asyncio.Event()
         self.may_commit.set()
+        self.may_answer = asyncio.Event()
+        self.may_answer.set()
 
     @property
     def subjects(self):
@@ -29,6 +31,9 @@ class MemoryInbox:
         self.mails.append(raw if isinstance(raw, bytes) else raw.read())
         self.recipients.append(list(recipients))
         self.sources.append(source)
+
+    async def hold_sender(self):
+        await self.may_answer.wait()
 
     async def mark(self, raw, recipients, urgent, cursor, received):
         await self.advance(cursor)

@@ -70,11 +70,15 @@ def _behind(
     candidates = bench.corpus.mails(100 * count)
     ahead = list(islice((raw for raw in candidates if judge(raw, words_only=True).verdict.urgent == are_urgent), count))
     with clients() as senders, on_modem(bench.folder()) as (pager, modem):
+        started = time.monotonic()
         senders.send(pager.port, ME, ahead)
+        stored = len(ahead) / (time.monotonic() - started)
         answered = {}
         for name, (_, message) in last.items():
             pager.send(message)
             answered[name] = time.monotonic()
+        if not are_urgent:
+            yield Figure(f"Mails accepted and stored, of {len(ahead):,} ordinary ones", stored, "a second")
         for name, (word, _) in last.items():
             measure = f"{name} behind {len(ahead):,} {'urgent' if are_urgent else 'ordinary'} mails, from 250 to PDU"
             yield Figure(measure, _arrival(modem, word) - answered[name], "s")

@@ -33,6 +33,9 @@ class Inbox(Protocol):
         `received` is when a server got it, if that was before now.
         """
 
+    async def hold_sender(self) -> None:
+        """Waits for up to a second while mail is stored faster than it can be put in order."""
+
     async def unread_checks(self, folder: str) -> dict[int, UnreadCheck]:
         """By stored mail, those of the folder that are still to be made."""
 

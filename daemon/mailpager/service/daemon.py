@@ -54,8 +54,7 @@ def prepare(config_path: Path, dry_run: bool) -> Pipeline:
 def run_daemon(config_path: Path, dry_run: bool) -> None:
     pipeline = prepare(config_path, dry_run)
     state_dir = pipeline.config.state_dir
-    # The listeners get their turn sooner while mail is judged. With much less, a flood would be taken faster than it is
-    # ranked, and an alarm behind it would wait.
+    # The listeners get their turn sooner while mail is judged.
     sys.setswitchinterval(0.001)
     try:
         with state_folder.locked(state_dir, dry_run), closing(Store(store_path(state_dir, dry_run))) as store:

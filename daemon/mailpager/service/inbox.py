@@ -41,7 +41,11 @@ class StoredInbox:
                 _advance(db, cursor)
 
         await self.runtime.store.call(store)
+        self.runtime.pacing.note_mail()
         self.runtime.mail_came.set()
+
+    async def hold_sender(self) -> None:
+        await self.runtime.pacing.hold_sender()
 
     async def unread_checks(self, folder: str) -> dict[int, UnreadCheck]:
         return await self.runtime.store.call(schedules.unread_checks, folder)

@@ -74,14 +74,16 @@ async def judge_waiting(runtime: Runtime) -> None:
 
 async def _judge_in_order(runtime: Runtime, turns: "_Turns", crashed: bool) -> None:
     """New mail is first ranked by its words alone, which is quick. Only sure alarms are dealt with meanwhile."""
-    backlog = turns.backlog
+    backlog, lag = turns.backlog, 0.0
     while True:
+        await runtime.pacing.before_turn(lag)
         most = min(BATCH_MAILS, MOST_IN_BACKLOG - len(backlog))
         batch = await runtime.store.insist(mails.waiting, most, BATCH_BYTES, turns.last_id, crashed)
         if not (batch or backlog):
             return
         is_all_ranked = await runtime.off_loop(partial(turns.rank, runtime.pipeline, batch))
         is_all_ranked &= len(batch) < BATCH_MAILS
+        lag = 0.0 if is_all_ranked else runtime.now() - batch[0].received
         batch.clear()  # or a large mail would stay in memory beside the next
         # An emergency may be among the mail that isn't ranked yet, so ranking gets most of the time.
         if not (ids := backlog.first(BATCH_MAILS, Rank.OTHER) if is_all_ranked else backlog.first(1, Rank.SURE_ALARM)):

@@ -13,6 +13,7 @@ from mailpager.config.root import Config
 from mailpager.delivery.routes import Route
 from mailpager.pipeline import Pipeline
 from mailpager.policy.context import Context
+from mailpager.service.pacing import Pacing
 from mailpager.store import lessons
 from mailpager.store.database import Db
 from mailpager.store.upkeep import clock
@@ -40,6 +41,7 @@ class Runtime:
     mail_came: asyncio.Event = field(default_factory=asyncio.Event)
     queue_changed: asyncio.Event = field(default_factory=asyncio.Event)
     reply_came: asyncio.Event = field(default_factory=asyncio.Event)
+    pacing: Pacing = field(default_factory=Pacing)
     busy_since: float | None = None  # steady time at which the pipeline's thread took up what it is doing
     writer: Writer = field(default_factory=Writer)
     # The mails whose SMS wait for the writer, each with its task once that has begun.

@@ -108,3 +108,14 @@ async def test_the_slowest_large_mail_gives_way_when_they_fill_their_room_on_dis
             sender.writer.write(KILOBYTE * 99)
         assert (await senders[0].reply()).startswith("421")
         assert (await senders[-1].say(MAIL + b".")).startswith("250")
+
+
+async def test_a_held_senders_mail_is_stored_and_half_of_the_connections_are_never_held():
+    async with serving(max_connections=2) as server:
+        server.inbox.may_answer.clear()
+        held = asyncio.create_task((await server.connect()).send())
+        await until(lambda: server.inbox.mails)
+        assert (await (await server.connect()).send()).startswith("250")
+        assert not held.done()
+        server.inbox.may_answer.set()
+        assert (await held).startswith("250")

@@ -100,6 +100,9 @@ class Server:
             self._store_failure = repr(error)
             return Refusal.TRY_LATER
         self._store_failure = ""
+        # A client that waits for its answer can't be dropped, so half of the connections stay free for new ones.
+        if len(self.commits) <= self.settings.max_connections // 2:
+            await self._inbox.hold_sender()
         return "250 2.0.0 Stored"
 
     async def close(self) -> None:
