@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import quote
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
 
 from mailpager.config.fields import AnyCase, File, Names, OneOrMore, Seconds, Secret, Section
 from mailpager.config.toml import DEFAULT_STATE_DIR
@@ -144,7 +152,7 @@ class LmtpSettings(SmtpSettings):
 
 class OauthSettings(Section):
     provider: Annotated[Literal["microsoft", "google"], AnyCase]
-    client_id: Annotated[str, AfterValidator(str.strip), Field(min_length=1)]
+    client_id: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     client_secret: Secret | None = None
     tenant: str = "common"  # Microsoft's directory
     # These three default to the provider's.

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -112,7 +112,7 @@ class Audience(Section):
     rules: tuple[RuleSettings, ...] = ()
     language: Name | None = None
     time_zone: Zone | None = None
-    sms: SmsSettings = Field(default_factory=SmsSettings)
+    sms: SmsSettings = Field(default_factory=cache(SmsSettings))  # one for all, as there may be thousands
 
     @cached_property
     def named_rules(self) -> dict[str, RuleSettings]:

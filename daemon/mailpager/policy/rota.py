@@ -20,7 +20,7 @@ from mailpager.text.languages import words_in_any_language
 MOST_CALENDAR_BYTES = 10 * 2**20
 MOST_SHIFTS = 2000
 
-_EVENT_EDGE = re.compile(r"^(?=BEGIN:VEVENT$)|(?<=^END:VEVENT\n)", re.MULTILINE)
+_EVENT_EDGE = re.compile(r"^(?:(?=BEGIN:VEVENT$)|(?<=^END:VEVENT\n))", re.MULTILINE)
 _DAY = re.compile(r"^DT(?:START|END)\b.*:(\d{8})", re.MULTILINE | re.IGNORECASE)
 _REACHES_FURTHER = re.compile(r"^(?:RRULE|RDATE|RECURRENCE-ID|DURATION)", re.MULTILINE | re.IGNORECASE)
 _UID = re.compile(r"^UID\b.*", re.MULTILINE | re.IGNORECASE)
@@ -122,11 +122,12 @@ def _read_events(
 
 def _without_distant_events(text: str, first: date, last: date) -> str:
     """Parsing years of past shifts would take most of the time. Events with one UID revise each other, so all stay."""
+    first_day, last_day = f"{first:%Y%m%d}", f"{last:%Y%m%d}"
 
     def is_distant(event: str) -> bool:
         days = _DAY.findall(event)
         is_single = days and event.endswith("END:VEVENT\n") and not _REACHES_FURTHER.search(event)
-        return bool(is_single and (max(days) < f"{first:%Y%m%d}" or min(days) > f"{last:%Y%m%d}"))
+        return bool(is_single and (max(days) < first_day or min(days) > last_day))
 
     pieces = [(piece, tuple(_UID.findall(piece)[:1])) for piece in _EVENT_EDGE.split(text)]
     near = {uid for piece, uid in pieces if not is_distant(piece)}
