@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from mailpager.compose.sms import SmsTexts
@@ -119,7 +119,8 @@ class _Admission:
         elif ours := self._description:
             most = ALERTS_COMPARED_WITH_ALL_CLEAR if ours.is_all_clear else ALERTS_COMPARED
             for alert in alerts.of_sender(self._db, self._sender, ours.key, most):
-                relation = _relation(ours, _parsed(alert.description)) if alert.description else Relation.MAYBE
+                theirs = Description.from_json(alert.description) if alert.description else None
+                relation = _relation(ours, theirs) if theirs else Relation.MAYBE
                 # A mail that was overtaken on its way must not undo what a later one has said.
                 if relation is not Relation.UNRELATED:
                     yield alert, Relation.MAYBE if self._received < alert.updated <= self._context.now else relation
@@ -242,7 +243,7 @@ class _Admission:
                     repeats.can_be_repeated(self._db, sms, verdict)
                     or (sms.is_quieted and not sms.is_outdated and self._quieted(person, verdict))
                 )
-                and compare(self._description, _parsed(sms.description)) is Relation.SAME
+                and compare(self._description, Description.from_json(sms.description)) is Relation.SAME
             ):
                 if relation is Relation.SAME:
                     self._move_on(alert)
@@ -298,6 +299,3 @@ def _relation(later: Description, earlier: Description) -> Relation:
     if earlier.is_all_clear and not later.is_all_clear and compare(earlier, later) is Relation.CLEARS:
         return Relation.UPDATE
     return compare(later, earlier)
-
-
-_parsed = lru_cache(2 * ALERTS_COMPARED_WITH_ALL_CLEAR)(Description.from_json)

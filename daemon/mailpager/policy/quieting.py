@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import tzinfo
-from functools import lru_cache
 from typing import NamedTuple, Self
 
 from mailpager.compose.sms import SmsTexts
@@ -18,7 +17,6 @@ from mailpager.topics.likeness import text_of
 from mailpager.topics.verdict import Verdict
 
 _NO_NAMES = {"sender", "unread", "more"}  # these items of a description name no thing
-_parsed = lru_cache(1000)(Description.from_json)
 
 
 class MailKind(NamedTuple):
@@ -88,7 +86,8 @@ def unquiet(db: Db, recipient: str, kind: MailKind) -> None:
 def marks_on(db: Db, recipient: str, kind: MailKind) -> list[Quieting]:
     """The recipient's marks against this kind of mail, newest first."""
     found = marks.quieting(db, recipient, kind.sender) if kind.description else []
-    return [each for each in found if _is_of_kind(_parsed(kind.description), _parsed(each.description), kind.emergency)]
+    parsed = Description.from_json
+    return [each for each in found if _is_of_kind(parsed(kind.description), parsed(each.description), kind.emergency)]
 
 
 def mark_against(db: Db, recipient: str, kind: MailKind, now: float) -> Quieting | None:

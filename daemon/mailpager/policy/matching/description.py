@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Container, Iterable
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from itertools import accumulate
 
@@ -19,6 +19,7 @@ from mailpager.topics.verdict import Verdict
 CALENDAR_TOPICS = {"appointments", "deadlines", "travel"}
 MOST_READ = 4000  # characters. The rest of a mail is only compared letter by letter.
 MOST_READINGS = 12
+MOST_PARSED = 2000  # stored descriptions stay parsed, since each mail is compared with the same alerts and marks
 # How many bytes of each part are stored. A hash stands for the rest.
 HEADLINE_SIZE, ITEMS_SIZE, LINES_SIZE = 150, 250, 800
 # In a stored line, these open the words that are no names.
@@ -50,12 +51,13 @@ class Description:
     def to_json(self) -> str:
         return json.dumps(asdict(self), separators=(",", ":"), ensure_ascii=False)
 
-    @classmethod
-    def from_json(cls, text: str) -> "Description":
+    @staticmethod
+    @lru_cache(MOST_PARSED)
+    def from_json(text: str) -> "Description":
         values = json.loads(text)
         values["readings"] = [Reading(*each) for each in values["readings"]]
         values |= {name: tuple(value) for name, value in values.items() if isinstance(value, list)}
-        return cls(**values)
+        return Description(**values)
 
     @cached_property
     def named(self) -> dict[str, set[str]]:
