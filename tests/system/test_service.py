@@ -168,6 +168,7 @@ def test_with_no_daemon_a_test_sms_takes_the_fallback_only_while_no_modem_can_se
         with SimulatedModem(daemon.modem) as modem:
             daemon.command("send", "Second")
     assert "by gateway" in absent.stdout, absent.stderr
+    assert (absent.returncode, "doesn't say whether it was sent" in absent.stderr) == (0, True)
     assert (["First" in body for body in asked], [sms.text for sms in modem.sent]) == ([True], ["Second"])
 
 

@@ -1,6 +1,7 @@
 """`mailpager run`, which starts the daemon, and `mailpager send`, which sends a test SMS."""
 
 import json
+import sys
 from typing import Annotated
 
 import typer
@@ -53,5 +54,7 @@ def send(
             raise UserError(f"{reader.name} is a team. Name one of its members with --recipient.")
         record = send_test(pipeline, reader, text)
     print(json.dumps(record) if as_json else "\n".join(delivery_lines(record, pipeline.config.zone_of(reader))))
-    if record["state"] not in ("sent", "delivered"):
+    if record["state"] == "handed over":
+        print("The gateway took the SMS, but doesn't say whether it was sent. Look at the phone.", file=sys.stderr)
+    elif record["state"] not in ("sent", "delivered"):
         raise UserError("the SMS is not known to have gone out. `mailpager doctor` says why.")
