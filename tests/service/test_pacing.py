@@ -14,7 +14,7 @@ from tests.support.daemon import mail
 
 
 def about(seconds):
-    return pytest.approx(seconds, abs=BURST_SECONDS + 0.03)
+    return pytest.approx(seconds, abs=0.06)
 
 
 class Senders:
@@ -52,7 +52,7 @@ async def test_judging_never_waits_for_mail_that_is_no_burst(per_second, mails):
 async def test_a_pause_ends_with_its_burst():
     senders = Senders(500)
     senders.until = 0.5
-    assert await senders.pause_after(0.1) == about(0.4)
+    assert await senders.pause_after(0.1) == about(0.4 + BURST_SECONDS)
 
 
 async def test_a_flood_gets_one_pause_and_the_next_after_a_calm():

@@ -5,13 +5,13 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 
-BURST_MAILS, BURST_SECONDS = 10, 0.1
+BURST_MAILS, BURST_SECONDS = 10, 0.25
 # What arrives in a second takes about four to rank, on a quick host as on a slow one. An alarm in it waits that long.
 PAUSE_SECONDS = 1.0
 CALM_SECONDS = 5.0  # bursts with less than this between them share one pause, so that judging can't starve
 # Once mail waits this long to be ranked, senders are held back, as by Postfix's in_flow_delay.
 LAG_SECONDS, LONGEST_HOLD_SECONDS = 1.5, 1.0
-_STEP_SECONDS = 0.02
+_STEP_SECONDS = 0.05
 
 
 class Pacing:
