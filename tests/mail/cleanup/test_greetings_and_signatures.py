@@ -208,8 +208,8 @@ def test_text_that_looks_like_such_a_signature_stays(lines):
     assert " ".join(plain("\n".join([TEXT, *lines]), "Re: Round")) == " ".join([TEXT, *lines[1:]])
 
 
-def test_a_nickname_under_two_dashes_goes_only_in_a_reply():
-    assert plain(f"{TEXT}\n--\nbo\n", "Re: Round") == [TEXT]
+def test_a_last_word_under_two_dashes_stays():
+    assert plain(f"{TEXT}\n--\nhurry\n", "Re: Round") == [TEXT, "hurry"]
     assert plain(f"{TEXT}\n--\nskipped\n") == [TEXT, "skipped"]
     assert plain(f"{TEXT}\n--\noverdue\n", "Re: Round") == [TEXT, "overdue"]
 

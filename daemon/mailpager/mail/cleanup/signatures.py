@@ -73,10 +73,7 @@ def _is_signature_mark(line: str, following: str, sender_name: str) -> bool:
 
 
 def _reply_signature_end(lines: list[str], at: int) -> int:
-    """Where a signature ends whose mark lost its space: a last word under a sentence, or a name and a role."""
-    rest, above = " ".join(lines[at + 1 : at + _MOST_LINES]).strip(), " ".join(lines[max(0, at - 2) : at]).rstrip()
-    if rest.isalpha() and is_name(rest.title()) and above.endswith((".", "!", "?")):
-        return min(len(lines), at + _MOST_LINES)
+    """Where a signature ends whose mark lost its space. It must have a name and a role."""
     end = _signature_end(lines, at + 1, named=False)
     after_name = words_of(" ".join(lines[at + 1 : end]))[2:]
     return at if _SIGNATURE_WORDS.isdisjoint(after_name) else end
