@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from email import policy
 from email.message import EmailMessage
+from functools import cache
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -55,6 +56,7 @@ class Labelled:
     row: Row = field(default_factory=dict, repr=False)  # as in its file, with `facts` and the like
     # By characters of `text`:
     best: Sequence[tuple[int, int]] = ()  # what the best SMS keeps
+    best_in: dict[int, Sequence[tuple[int, int]]] = field(default_factory=dict)  # the same, by other rooms
     gaps: Sequence[tuple[int, int, str]] = ()  # some that the composer made, each with its verdict
 
     @property
@@ -89,9 +91,9 @@ class Labelled:
         return self.source in ("aeslc-random", "people-de") or crc32(self.group.encode()) % share == 0
 
     @property
-    def for_ranker(self) -> bool:
-        """The encoder learns no SMS from these, so they show how far its odds can be trusted."""
-        return self.source == "aeslc-unlabelled" or crc32(self.id.encode()) % 8 == 0
+    def for_sms_trials(self) -> bool:
+        """No network learns an SMS from these, so the composer's settings are chosen on them."""
+        return crc32(self.id.encode()) % 8 == 0
 
     @property
     def group(self) -> str:
@@ -101,17 +103,16 @@ class Labelled:
 
 def load(evaluation: Path, *, for_sms: bool = False) -> list[Labelled]:
     """Every labelled mail, given the folder with the evaluation sets. Some further mail is labelled only `for_sms`."""
-    of_sms = {(row["source"], row["id"]): row for row in _rows("sms-labels")}
     aeslc = list(_rows("aeslc-labels"))
     if for_sms:
-        lines = (int(name.removeprefix("aeslc")) for source, name in of_sms if source == "aeslc-extra")
+        lines = (int(name.removeprefix("aeslc")) for source, name in _sms_labels() if source == "aeslc-extra")
         aeslc += [_no_label(line, "extra") for line in lines]
     mails = [*_evaluation_sets(evaluation), *_more_aeslc(evaluation, aeslc), *written()]
     mails += [of_written(row, "check-machine", held_out=True) for row in _rows("check/machine")]
     mails += [of_written(row, "check-long-foreign", held_out=True) for row in _rows("check/long-foreign") if for_sms]
     for source in ("sms-de", "sms-turned", "sms-machine", "sms-foreign") if for_sms else ():
         mails += [of_written(row, source) for row in _rows(source)]
-    return [_with_sms_labels(mail, of_sms.get(mail.key, {})) for mail in mails]
+    return list(map(_with_sms_labels, mails))
 
 
 def for_encoder(evaluation: Path) -> list[Labelled]:
@@ -127,10 +128,11 @@ def for_encoder(evaluation: Path) -> list[Labelled]:
 def for_sms(evaluation: Path) -> list[Labelled]:
     """Every mail that the SMS may be learned from."""
     mails = [*load(evaluation, for_sms=True), *for_encoder(evaluation)]
+    mails += [of_written(row, source) for source in ("sms-only-de", "sms-only-machine") for row in _rows(source)]
     known = {mail.id for mail in mails}
     lines = (line for line in range(len(_aeslc(evaluation))) if line % 4 and f"aeslc{line}" not in known)
     mails += _more_aeslc(evaluation, [_no_label(line, "unlabelled") for line in lines])
-    return list({mail.key: mail for mail in mails if not mail.held_out}.values())
+    return list({mail.key: _with_sms_labels(mail) for mail in mails if not mail.held_out}.values())
 
 
 def checks() -> Iterator[Labelled]:
@@ -155,9 +157,18 @@ def written() -> Iterator[Labelled]:
     return (of_written(row, source) for name, source in _WRITTEN.items() for row in _rows(name))
 
 
-def _with_sms_labels(mail: Labelled, row: Row) -> Labelled:
+@cache
+def _sms_labels() -> dict[tuple[str, str], Row]:
+    return {(row["source"], row["id"]): row for row in _rows("sms-labels")}
+
+
+def _with_sms_labels(mail: Labelled) -> Labelled:
+    row = _sms_labels().get(mail.key, {})
+    best_in = {int(room): spans for room, spans in row.get("best_in", {}).items()}
     facts = [f"{kind}:{mail.text[start:end]}" for kind, start, end in row.get("facts", ())]
-    return replace(mail, best=row.get("best", ()), gaps=row.get("gaps", ()), row={"facts": facts} | mail.row)
+    return replace(
+        mail, best=row.get("best", ()), best_in=best_in, gaps=row.get("gaps", ()), row={"facts": facts} | mail.row
+    )
 
 
 def of_written(row: Row, source: str, held_out: bool = False) -> Labelled:

@@ -91,11 +91,6 @@ class Pipeline:
         own = self._judges.get(recipient.name)
         return [own.topic(topic) if own else topic for topic in self._settings_for(recipient, None)[0].topics]
 
-    @property
-    def asks_encoder(self) -> bool:
-        has_examples = any(each.examples for each in self.taught.values())
-        return has_examples or any(interests.asks_encoder for interests, _ in self._settings.values())
-
     def library(self, paper: bool = False) -> Library:
         if paper not in self._libraries:
             self._libraries[paper] = Library(self.config.languages, self._topics_folder, self.config.topics, paper)
@@ -119,9 +114,8 @@ class Pipeline:
         return replace(interests, rules=recipient.rules_at(local)), style
 
     def _load_settings(self, recipient: Recipient) -> tuple[Interests, Style]:
-        own = recipient.sms.model_dump(exclude_unset=True)
         try:
-            style = replace(self.config.sms.model_copy(update=own).style(), **self._sms_overrides)
+            style = replace(self.config.sms_of(recipient).style(), **self._sms_overrides)
         except ValueError as error:
             raise UserError(str(error)) from None
         try:

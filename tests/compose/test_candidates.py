@@ -1,22 +1,30 @@
-"""The search proposes different SMS, among which the right one is found."""
+"""The search proposes different SMS, and all of them show what must be shown."""
 
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import pytest
 
 from mailpager.compose import composer
 from mailpager.compose.composer import compose, compose_texts, propose
+from mailpager.compose.search import candidates
 from mailpager.compose.style import Style
 from mailpager.mail.model import Kind, Passage
 from mailpager.text import gsm
 from mailpager.topics.verdict import Rating
-from tests.support.composing import CHAT, URGENT, candidates_of, mail_of, shortenings_of, sms_of
+from tests.support.composing import CHAT, URGENT, RandomDecoder, candidates_of, mail_of, shortenings_of, sms_of
 
 NEED = "The auditors need the signed stock list."
 QUESTION = "Could you send it to Omar by Thursday noon?"
 LETTER = (CHAT[0], NEED, QUESTION, "The audit itself starts on Friday at 9 in the small hall.", CHAT[1])
+BUSY_LETTER = (
+    *LETTER[1:4],
+    "Please book the large van for Wednesday at 8, and call the depot on 555-0142 about the new pallets.",
+    "The fire drill is on Monday at 11, and the canteen closes at 2 that day.",
+    "We also need your travel receipts for March, which come to about 340 EUR.",
+)
 
 
 def fields(*texts):
@@ -28,9 +36,9 @@ def alerts(hosts):
     return [field for host in hosts for field in fields(f"instance = {host}", "job = node", text.format(host))]
 
 
-def test_the_candidates_are_many_and_differ_in_their_words():
-    words = [set(re.findall(r"\w+", text.lower())) for text in candidates_of(*LETTER)]
-    assert 10 <= len(words) <= composer.MOST_CANDIDATES
+def test_there_are_several_candidates_that_differ_in_their_words():
+    words = [set(re.findall(r"\w+", text.lower())) for text in candidates_of(*BUSY_LETTER)]
+    assert 5 <= len(words) <= composer.MOST_CANDIDATES
     assert all(len(one ^ other) >= 2 for one, other in combinations(words, 2))
 
 
@@ -39,19 +47,18 @@ def test_a_question_is_a_candidate_on_its_own():
     assert f"Dana: Plans: {question}" in candidates_of(CHAT[0], question, CHAT[1])
 
 
-def test_a_question_is_a_candidate_with_just_what_it_refers_to():
-    assert f"Dana: Plans: {NEED} {QUESTION}" in candidates_of(*LETTER)
+def test_a_question_comes_with_what_it_refers_to():
+    assert all("stock list" in text for text in candidates_of(*LETTER) if "send it" in text)
 
 
-def test_the_sms_is_the_candidate_that_the_ranker_rates_highest(monkeypatch):
-    candidates = propose(mail_of(*LETTER), URGENT, Style())
-    monkeypatch.setattr(composer, "rating", lambda scorer, shown, behind: behind)
-    assert compose(mail_of(*LETTER), URGENT, Style()) == candidates[-1] != candidates[0]
+def test_the_sms_is_the_first_candidate():
+    assert compose(mail_of(*LETTER), URGENT, Style()) == propose(mail_of(*LETTER), URGENT, Style())[0]
 
 
-def test_no_rating_costs_a_cancellation_its_place(monkeypatch):
-    monkeypatch.setattr(composer, "rating", lambda scorer, shown, behind: behind)
-    assert "cancelled" in sms_of(*LETTER, "The party on Saturday is cancelled.")
+@pytest.mark.parametrize("seed", range(3))
+def test_no_rating_costs_a_cancellation_its_place(monkeypatch, seed):
+    monkeypatch.setattr(candidates, "Decoder", partial(RandomDecoder, seed))
+    assert all("cancelled" in text for text in candidates_of(*LETTER, "The party on Saturday is cancelled."))
 
 
 def test_the_request_and_what_it_refers_to_are_chosen_from_amid_small_talk():
@@ -77,7 +84,7 @@ def test_a_mail_that_fits_is_its_only_candidate_and_needs_no_search(monkeypatch)
 def test_all_texts_of_a_mail_come_from_one_search(monkeypatch):
     searches, search = [], composer.CandidateSearch
     monkeypatch.setattr(composer, "CandidateSearch", lambda *given: searches.append(given) or search(*given))
-    texts = compose_texts(mail_of(*LETTER), URGENT, Style())
+    texts = compose_texts(mail_of(*LETTER[:4], "Please call me on 555-0142 if the list isn't ready."), URGENT, Style())
     assert len(searches) == 1
     assert gsm.length(texts.brief) <= 48 < gsm.length(texts.short) <= 128 < gsm.length(texts.full)
 
@@ -92,9 +99,8 @@ def test_the_brief_text_names_the_host_and_the_fault_under_a_generic_subject(sub
 
 
 def test_a_sentence_never_breaks_off_at_a_verb_that_needs_its_phrase():
-    texts = shortenings_of("I still plan on flying back to the island with the others on Thursday.")
-    assert len(texts) > 1
-    assert all("plan on flying" in text for text in texts)
+    mail = mail_of("I still plan on flying back to the island with the others on Thursday.", *CHAT)
+    assert all("flying" in compose(mail, URGENT, Style(), reserved).text for reserved in (0, 40, 80, 100))
 
 
 @pytest.mark.parametrize("count", [2, 3, 12])
@@ -137,3 +143,10 @@ def test_no_cut_leaves_an_equals_sign_without_its_name():
 def test_a_long_subject_keeps_its_host():
     subject = "Alert from the monitoring of the northern data centre for core7.example.org - BGP session down"
     assert "core7" in sms_of(*LETTER, subject=subject)
+
+
+@pytest.mark.parametrize("code", ["839120", "839 120", "G-839120"])
+def test_no_rating_costs_a_wanted_sign_in_code_its_place(monkeypatch, code):
+    monkeypatch.setattr(candidates, "Decoder", partial(RandomDecoder, 0))
+    passages = [f"Never share your verification code {code} with anyone.", *LETTER]
+    assert all(code in text for text in candidates_of(*passages, verdict=replace(URGENT, shows_codes=True)))

@@ -147,7 +147,11 @@ def test_an_event_shows_when_and_where_and_its_title_once():
 
 def test_the_language_of_the_mail_gives_the_abbreviations():
     sentence = "Die Besprechung mit dem Vorstand ist am Donnerstag, 14. Oktober, um 9 Uhr im Rathaus, "
-    text = sms_of(sentence + "und die Generalprobe beginnt am Samstag um 18 Uhr in der Aula.", language="de")
+    text = sms_of(
+        sentence + "und die Generalprobe beginnt am Samstag um 18 Uhr in der Aula.",
+        language="de",
+        style=Style(max_level=1),
+    )
     assert "am Do, 14. Okt, um 9 Uhr" in text
 
 
@@ -164,11 +168,11 @@ def test_no_sms_ends_on_a_heading():
     assert not sms_of(intro, Passage("x" * 120, Kind.LOG), *CHAT).endswith(":")
 
 
-def test_the_reading_alone_is_a_candidate_and_boilerplate_is_in_none():
+def test_the_reading_is_shown_and_boilerplate_is_in_no_candidate():
     fields = ["Firmware: UPS 15.5", "device.serial: G204K31077", "Flags: 0x05060010", "battery.charge: 71"]
     footer = "We will never ask for your password, so please keep it to yourself at all times."
     texts = candidates_of(*(Passage(field, Kind.FIELD) for field in fields), footer, subject="UPS on battery")
-    assert "Dana: UPS on battery: battery.charge: 71" in texts
+    assert "battery.charge: 71" in texts[0]
     assert not any("password" in text for text in texts)
 
 

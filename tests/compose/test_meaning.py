@@ -4,9 +4,10 @@ import re
 
 import pytest
 
+from mailpager.compose.composer import compose
 from mailpager.compose.style import Style
 from mailpager.mail.model import Kind, Passage
-from tests.support.composing import CHAT, candidates_of, shortenings_of, sms_of
+from tests.support.composing import CHAT, URGENT, candidates_of, mail_of, shortened_to, shortenings_of, sms_of
 
 # A sentence, a word of its statement, and what must stay wherever that word does.
 ENGLISH = [
@@ -36,6 +37,7 @@ ENGLISH = [
 ]
 GERMAN = [
     ("Leider fällt das Training der ersten Mannschaft am Montag um 18 Uhr wegen Krankheit aus.", "fällt", "aus"),
+    ("Leider fällt das Training am Montag um 18 Uhr wegen Krankheit aus.", "fällt", "Leider"),
     ("Ich sage den Termin beim Steuerberater in der Innenstadt am Mittwoch hiermit ab.", "Termin", " ab"),
     ("Ich habe am Freitag wegen der langen Sitzung im Rathaus leider keine Zeit für dich.", "Fr", "keine"),
     ("Wir treffen uns am Samstag um 10 Uhr am alten Bahnhof, falls es nicht regnet.", "treffen", "falls"),
@@ -60,18 +62,14 @@ def test_a_denial_keeps_what_narrows_it():
 
 
 def test_an_explanation_may_go_and_leaves_a_mark():
-    texts = shortenings_of("We will meet in room 4 on Friday, because the kitchen is being painted.")
-    short = [text for text in texts if "because" not in text and "Fri" in text]
-    assert short
-    assert all(text.endswith("Fri*") for text in short)
+    sentence = "We will meet in room 4 on Friday, because the kitchen is being painted."
+    assert shortened_to("We will meet in room 4 on Friday", sentence) == "We will meet in room 4 on Fri*"
 
 
 def test_a_clause_on_its_own_loses_its_conjunction():
-    texts = shortenings_of(
-        "The printer on our floor has a new driver, and the team will meet on Friday at noon.", rooms=[40]
-    )
-    assert any(text.startswith(("The team will meet", "Team will meet")) for text in texts)
-    assert not any(text.lstrip("*").startswith(("&", "and", "And")) for text in texts)
+    sentence = "The printer on our floor has a new driver, and the team will meet on Friday at noon."
+    assert shortened_to("and the team will meet on Friday at noon", sentence) == "The team will meet on Fri at noon."
+    assert not any(text.lstrip("*").startswith(("&", "and", "And")) for text in shortenings_of(sentence, rooms=[40]))
 
 
 def test_a_cancellation_at_the_very_end_is_shown():
@@ -152,7 +150,10 @@ def test_a_sentence_that_is_broken_off_keeps_its_exception():
 
 def test_a_verdict_is_not_taken_for_a_phrase_that_may_go():
     sentence = "Die Spedition hat angerufen und hält es für sicher, dass die Pumpe am Freitag im Lager eintrifft."
-    assert all("für sicher" in text for text in shortenings_of(sentence, language="de") if "hält" in text)
+    texts = [
+        compose(mail_of(sentence, language="de"), URGENT, Style(), reserved).text for reserved in range(40, 110, 10)
+    ]
+    assert all("sicher" in text for text in texts if "hält" in text)
 
 
 def test_when_and_where_stand_alone_only_where_nothing_turns_them_around():
@@ -160,7 +161,7 @@ def test_when_and_where_stand_alone_only_where_nothing_turns_them_around():
         "Annual Ethics Lecture Featuring William Drake Founder of a charity that {} young people in business "
         "Friday, October 12, 4:00 pm, Fargo Room School of Business"
     )
-    assert any("Oct 12, 4pm" in text for text in shortenings_of(block.format("supports"), rooms=[50]))
+    assert shortened_to("Friday, October 12, 4:00 pm", block.format("supports")).startswith("Fri, Oct 12, 4pm")
     assert all("cancelled" in text for text in shortenings_of(block.format("cancelled on"), rooms=[50]))
 
 
@@ -208,3 +209,24 @@ def test_a_bare_reading_keeps_its_label():
 )
 def test_a_refusal_is_shown_even_where_it_is_hard_to_cut(language, passages, needed):
     assert needed in sms_of(*passages, language=language)
+
+
+@pytest.mark.parametrize(
+    ("level", "kept"),
+    [
+        (0, "The new pump really reached the depot quickly in a van"),
+        (2, "new pump reached depot quickly in van"),
+        (3, "pump reached depot quickly in van"),
+        (4, "pump reached depot in van"),
+        (5, "pump reached depot"),
+    ],
+)
+def test_a_level_deletes_only_its_own_kinds_of_phrase(level, kept):
+    sentence = "The new pump really reached the depot quickly in a van."
+    texts = shortenings_of(sentence, rooms=(len(kept) + 8, 60), level=level)
+    shown = [set(re.findall(r"\w+", text.lower())) for text in texts]
+    assert set.intersection(*shown) == set(kept.lower().split())
+
+
+def test_a_sentence_that_loses_its_opening_gets_no_capital_that_the_alphabet_lacks():
+    assert shortened_to("à 14h30 en salle B", "Rendez-vous donc à 14h30 en salle B.", "fr").startswith("à 14h30")

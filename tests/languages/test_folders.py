@@ -15,7 +15,7 @@ from mailpager.text import gsm
 from mailpager.text.languages import FOLDER, shipped_languages, vocabulary
 from tests.support.topics import mail, verdict
 
-FILES = [path.stem for path in (FOLDER / "en").glob("*.toml") if path.stem != "sms_weights"]
+FILES = [path.stem for path in (FOLDER / "en").glob("*.toml")]
 GERMAN = (
     "Wie wir letzte Woche am Telefon besprochen hatten, wollten wir uns eigentlich am Montag im großen Saal der alten "
     "Feuerwache treffen, aber die Sitzung am Montag findet leider nicht statt, weil die Heizung dort erneuert wird."

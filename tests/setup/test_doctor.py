@@ -39,7 +39,9 @@ def test_every_failure_is_named_with_its_remedy_in_one_run(doctor, tmp_path, mon
         port = squatter.getsockname()[1]
         imap.password_file.write_text("wrong")
         gateway = '[[gateways]]\nurl = { file = "nowhere" }\n'
-        failures = doctor(f'{RECIPIENT}topics = ["gardening"]\n{MODEM}{gateway}{imap.config()}', port=port)
+        failures = doctor(
+            f'{RECIPIENT}topics = ["gardening"]\n{MODEM}{gateway}{imap.config()}[sms]\nmax_level = 4\n', port=port
+        )
     expected = {
         "secrets": "Check the path",
         "topics": "gardening",

@@ -1,16 +1,21 @@
 """Mails made of ready passages, so that the tests of composing don't depend on the reader."""
 
-import random
 from dataclasses import replace
+from functools import partial
+from unittest.mock import patch
 
-from mailpager.compose.candidates.search import CandidateSearch, Limits
+import numpy as np
+
 from mailpager.compose.composer import GAP, compose, propose
 from mailpager.compose.constraints.records import report_of
 from mailpager.compose.preparation.abbreviations import abbreviated
 from mailpager.compose.preparation.alphabet import Alphabet
 from mailpager.compose.preparation.lines import SUBJECT, make_line
 from mailpager.compose.render import Renderer
+from mailpager.compose.search import candidates
+from mailpager.compose.search.candidates import CandidateSearch, Limits
 from mailpager.compose.style import HIGHEST_LEVEL, Style
+from mailpager.encoder.runtime import shipped_encoder
 from mailpager.mail.model import Kind, Mail, Passage
 from mailpager.topics.verdict import Verdict
 
@@ -34,33 +39,51 @@ def candidates_of(*passages, style=None, verdict=URGENT, **fields):
     return [sms.text for sms in propose(mail_of(*passages, **fields), verdict, style or Style())]
 
 
-class RandomScorer:
-    """A scorer that knows nothing, so that only the constraints keep the search from saying something false."""
+class RandomDecoder:
+    """A decoder that knows nothing, so that only the constraints keep the search from saying something false."""
 
-    def __init__(self, lines, seed):
-        self.lines, self._chance = lines, random.Random(seed)
+    def __init__(self, seed, text, *_):
+        chance = np.random.default_rng(seed)
+        self.likely, self.needed = chance.random((2, len(text.words)))
+        self._odds = chance.normal(seed % 3, 3, len(text.words))
 
-    def main_point(self, line):
-        return 1.0
+    def start(self, count):
+        return np.zeros(count)
 
-    def keep(self, line):
-        return [self._chance.random() ** 3 for _ in line.words]
+    def choices(self, place, states, progress):
+        return np.array([states, states + self._odds[place]])
 
-    def costs(self, clause, cuts):
-        return dict.fromkeys(cuts, 0.0)
+    def after(self, place, states):
+        return states
 
 
-def shortenings_of(*passages, language="en", rooms=(30, 45, 60, 75, 100, 300)):
-    """The texts that the search proposes in these rooms under any scores, with a parse and without."""
+class SteeredDecoder(RandomDecoder):
+    """A decoder that wants to show just the words in this stretch."""
+
+    def __init__(self, stretch, text, *_):
+        self.needed = np.zeros(len(text.words))
+        self.likely = np.array([word.start in stretch and bool(word.key) for word in text.words]) / 10
+        self._odds = [5 if word.start in stretch else -5 for word in text.words]
+
+
+def shortened_to(wanted, sentence, language="en"):
+    """The text that comes nearest to a part of the sentence."""
+    stretch = range(sentence.index(wanted), sentence.index(wanted) + len(wanted))
+    return shortenings_of(sentence, language=language, rooms=[300], decoders=[partial(SteeredDecoder, stretch)])[0]
+
+
+def shortenings_of(*passages, language="en", rooms=(30, 45, 60, 75, 100, 300), level=HIGHEST_LEVEL, decoders=()):
+    """The texts that the search proposes in these rooms, whatever the decoder says."""
     alphabet, renderer, texts = Alphabet(language), Renderer(GAP), []
     made = enumerate(mail_of(*passages).passages)
     lines = [make_line(number, passage.kind, passage.text, URGENT, alphabet) for number, passage in made]
     lines = [replace(line, words=abbreviated(line.words, alphabet, ())) for line in lines]
     subject = make_line(SUBJECT, Kind.FIELD, "", URGENT, alphabet)
-    for seed in range(6):
-        limits = Limits(alphabet, max(rooms), HIGHEST_LEVEL, len(GAP), may_parse=seed % 2 == 0, may_count=True)
-        search = CandidateSearch(report_of(lines, subject), RandomScorer([subject, *lines], seed), limits)
+    limits = Limits(alphabet, may_parse=level < HIGHEST_LEVEL, may_count=True)
+    for decoder in decoders or [partial(RandomDecoder, seed) for seed in range(6)]:
+        with patch.object(candidates, "Decoder", decoder):
+            search = CandidateSearch(shipped_encoder(), [subject, *lines], report_of(lines, subject), limits)
         for room in rooms:
-            found = search.propose(room, lambda excerpts, room=room: len(renderer.join(excerpts)) <= room)
-            texts += [renderer.join(excerpts) for excerpts, _ in found]
+            found = search.propose(room, level, lambda excerpts, room=room: len(renderer.join(excerpts)) <= room)
+            texts += [renderer.join(excerpts) for excerpts in found]
     return list(dict.fromkeys(texts))

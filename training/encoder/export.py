@@ -8,6 +8,7 @@ from onnx import ModelProto, TensorProto, helper, numpy_helper
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from mailpager.encoder import runtime
+from training.encoder.meanings import Meanings
 from training.encoder.network import Network
 
 _FUSED = "com.microsoft"  # ONNX Runtime's own operators, which do in one step what an exported graph does in many
@@ -34,10 +35,8 @@ def export(network: Network, vocabulary: bytes, folder: Path) -> None:
         extra_options={"DefaultTensorType": TensorProto.FLOAT},
     )
 
-    heads = {}
-    for task, outputs in network.outputs.items():
-        head = network.heads[task].state_dict()
-        heads |= zip(outputs, np.column_stack([head["weight"], head["bias"]]), strict=True)
+    head = network.heads[Meanings.name].state_dict()
+    heads = dict(zip(Meanings.outputs, np.column_stack([head["weight"], head["bias"]]), strict=True))
     np.savez(folder / runtime.HEADS, **heads)
 
 

@@ -23,6 +23,7 @@ class Item(NamedTuple):
     task: str
     tokens: Tokens
     loss: Callable[[Tensor], Tensor]  # given the task's outputs, with a row for each token
+    further_loss: Callable[[Tensor], Tensor] | None = None  # given the tokens' states
 
 
 class Task(Protocol):
@@ -32,6 +33,17 @@ class Task(Protocol):
 
     def items(self, chance: random.Random) -> Iterator[Item]:
         """What to learn from in one epoch."""
+
+
+class Share:
+    """A task of which each epoch takes only a random share."""
+
+    def __init__(self, task: Task, share: float) -> None:
+        self._task, self._share = task, share
+        self.name, self.outputs, self.prior = task.name, task.outputs, task.prior
+
+    def items(self, chance: random.Random) -> Iterator[Item]:
+        return (item for item in self._task.items(chance) if chance.random() < self._share)
 
 
 class Network(nn.Module):
@@ -44,24 +56,34 @@ class Network(nn.Module):
         )
         self.body.set_input_embeddings(nn.Embedding.from_pretrained(self.body.get_input_embeddings().weight[rows]))
         width = self.body.config.hidden_size
-        self.outputs = {task.name: task.outputs for task in tasks}
         self.heads = nn.ModuleDict({task.name: nn.Linear(width, len(task.outputs)) for task in tasks})
         for task in tasks:
             nn.init.constant_(self.heads[task.name].bias, task.prior)
 
-    def forward(self, batch: Sequence[Item]) -> list[Tensor]:
+    def forward(self, batch: Sequence[Item]) -> list[tuple[Tensor, Tensor]]:
+        """The task's outputs and the states, for each item."""
         ids = nn.utils.rnn.pad_sequence([torch.tensor(item.tokens.ids) for item in batch], batch_first=True)
         lengths = torch.tensor([len(item.tokens.ids) for item in batch])
         with torch.autocast("cpu", torch.bfloat16):
             states = self.body(ids, torch.arange(ids.shape[1]) < lengths[:, None]).last_hidden_state
-        return [self.heads[item.task](row.float()) for item, row in zip(batch, states, strict=True)]
+        return [(self.heads[item.task](row), row) for item, row in zip(batch, states.float(), strict=True)]
+
+    def loss(self, batch: Sequence[Item]) -> Tensor:
+        losses = (
+            item.loss(outputs) + (item.further_loss(states) if item.further_loss else 0)
+            for item, (outputs, states) in zip(batch, self(batch), strict=True)
+        )
+        return torch.stack(list(losses)).sum()
 
 
-def fine_tune(network: Network, tasks: Sequence[Task], epochs: int, learning_rate: float) -> None:
+def fine_tune(
+    network: Network, tasks: Sequence[Task], epochs: int, learning_rate: float, further: Sequence[nn.Parameter] = ()
+) -> None:
+    """`further` are the parameters of the items' further losses."""
     chance = random.Random(0)
     batches = [batch for _ in range(epochs) for batch in _batches([*chain(*(t.items(chance) for t in tasks))], chance)]
     steps = [batches[at : at + BATCHES_A_STEP] for at in range(0, len(batches), BATCHES_A_STEP)]
-    groups = [{"params": network.heads.parameters(), "lr": HEADS_LEARNING_RATE}]
+    groups = [{"params": [*network.heads.parameters(), *further], "lr": HEADS_LEARNING_RATE}]
     for depth, layer in enumerate(reversed(network.body.encoder.layer)):
         groups.append({"params": layer.parameters(), "lr": learning_rate * LAYER_DECAY**depth})
     network.body.embeddings.requires_grad_(False)
@@ -74,10 +96,10 @@ def fine_tune(network: Network, tasks: Sequence[Task], epochs: int, learning_rat
     recent = 0.0
     for number, step in enumerate(steps, 1):
         for batch in step:
-            loss = sum(item.loss(outputs) for item, outputs in zip(batch, network(batch), strict=True)) / items_a_step
+            loss = network.loss(batch) / items_a_step
             loss.backward()
             recent += loss.item()
-        nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        nn.utils.clip_grad_norm_([*network.parameters(), *further], 2.0)
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()

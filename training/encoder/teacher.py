@@ -34,7 +34,7 @@ def teachers_answers(examples: Sequence[Example], mails: Sequence[Mail]) -> list
 @torch.no_grad()
 def answers_of(network: Network, mails: Sequence[Mail]) -> list[Tensor]:
     sequences = map(_tokenizer().tokens, map(texts_of, mails))
-    return [odds_of(tokens, network([Item(Meanings.name, tokens, torch.sum)])[0]) for tokens in sequences]
+    return [odds_of(tokens, network([Item(Meanings.name, tokens, torch.sum)])[0][0]) for tokens in sequences]
 
 
 class Taught:

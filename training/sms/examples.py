@@ -1,36 +1,38 @@
 """An example is a labelled mail, split into lines as the composer does it, with the labels of each line and word."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, product
+from pathlib import Path
 from typing import NamedTuple
 
-from mailpager.compose.candidates.search import is_parsable
-from mailpager.compose.grammar.tree import Tree, trees_of
 from mailpager.compose.header import clean_subject
 from mailpager.compose.preparation.abbreviations import abbreviated
 from mailpager.compose.preparation.alphabet import Alphabet
 from mailpager.compose.preparation.lines import SUBJECT, Line, body_lines, make_line
-from mailpager.compose.preparation.repeats import without_repeats
+from mailpager.compose.preparation.needless import without_repeats
 from mailpager.compose.preparation.words import Word
-from mailpager.compose.scoring.ranker import Shown
 from mailpager.mail.model import Kind
 from mailpager.mail.reader import read
 from mailpager.text.languages import shipped_languages
 from mailpager.topics.verdict import Verdict
 from training import corpus
+from training.sms import ratings
 from training.sms.ratings import Rated, RatedSms
 
+SHORTEST = 150  # characters of a mail
+ROOM = 150  # for the subject and the text of a best SMS, unless it names another
 STATUS_COUNT = 2.0  # an SMS that misses the status misleads, where one that misses the place only falls short
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _SPELLED = re.compile(r"[^\W_]+|&")
+
+Shown = Mapping[int, Sequence[int]]  # the places of the words that an SMS shows, by the number of their line
 
 
 @dataclass(frozen=True)
 class LineExample:
     line: Line
-    tree: Tree | None
     relevant: bool
     needed: list[float]  # for each word: how much it counts as a labelled fact, or 0
     shown: list[int]  # the places of the words in the best SMS
@@ -42,6 +44,7 @@ class MailExample:
     labelled: corpus.Labelled
     language: str
     lines: list[LineExample]  # the subject first
+    best: dict[int, Shown]  # by room
     main_point: int | None  # the number of that line
     rated: list[tuple[RatedSms, Shown]]
 
@@ -55,7 +58,15 @@ class _Placed(NamedTuple):
     gaps: list[tuple[int, int, str]]
 
 
-def example_of(labelled: corpus.Labelled, rated: Rated | None = None, *, parse: bool = False) -> MailExample:
+def sms_examples(evaluation: Path, uses_round: Callable[[str], bool]) -> list[MailExample]:
+    """The mails that the SMS is learned from, each with its last ratings of the rounds used."""
+    mails = [mail for mail in corpus.for_sms(evaluation) if not mail.for_sms_trials and len(mail.text) >= SHORTEST]
+    rated = {each.mail.key: each for each in ratings.load(mails) if uses_round(each.round)}
+    labelled = (m for m in mails if m.best or m.best_in or m.gaps or m.row.get("facts") or m.key in rated)
+    return [example_of(mail, rated.get(mail.key)) for mail in labelled]
+
+
+def example_of(labelled: corpus.Labelled, rated: Rated | None = None) -> MailExample:
     mail = read(labelled.raw, [labelled.language] if labelled.language else shipped_languages())
     alphabet, verdict = Alphabet(mail.language), Verdict(urgent=True)
     texts = {SUBJECT: clean_subject(mail, "", alphabet)} | {n: passage.text for n, passage in enumerate(mail.passages)}
@@ -78,12 +89,9 @@ def example_of(labelled: corpus.Labelled, rated: Rated | None = None, *, parse: 
             relevant.add(line.number)
     relevant = relevant or {line.number for line in topical}
 
-    parsed = [line for line in body if parse and is_parsable(line) and any(placed[line.number])]
-    trees = trees_of(parsed, mail.language)
     examples = [
         LineExample(
             line,
-            trees.get(line.number),
             line.number in relevant,
             [needed.get(id(word), 0.0) for word in line.words],
             *placed[line.number],
@@ -94,7 +102,15 @@ def example_of(labelled: corpus.Labelled, rated: Rated | None = None, *, parse: 
     main_point = next((line.number for line in lines if _pieces(texts[line.number]) == wanted), None)
     short = [replace(line, words=abbreviated(line.words, alphabet, ())) for line in lines] if rated else []
     candidates = [(sms, shown_in(sms.text, short)) for sms in rated.candidates] if rated else []
-    return MailExample(labelled, mail.language, examples, main_point, candidates)
+    best = {
+        room: {
+            line.number: each.shown
+            for line, each in zip(lines, _placed(replace(labelled, best=spans), lines, texts), strict=True)
+        }
+        for room, spans in ({ROOM: labelled.best} | labelled.best_in).items()
+        if spans
+    }
+    return MailExample(labelled, mail.language, examples, best, main_point, candidates)
 
 
 def shown_in(sms: str, lines: Sequence[Line]) -> Shown:

@@ -10,7 +10,6 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 from training import corpus
@@ -18,7 +17,7 @@ from training.corpus import Row
 from training.sms.pieces import text_of
 
 STORE = corpus.DATA / "sms-ratings.jsonl"
-FIRST_ROUND = "round1"  # the encoder learns from it, and the ranker from the later ones
+FIRST_ROUND = "round1"  # the encoder learns the main point from it in its second stage
 KEY = "key.jsonl"
 LETTERS = "ABCDEFGH"
 _RATING = re.compile(rf"([{LETTERS}])([1-5])(n?m?|mn)")
@@ -26,7 +25,6 @@ _RATING = re.compile(rf"([{LETTERS}])([1-5])(n?m?|mn)")
 
 class RatedSms(NamedTuple):
     text: str
-    prior: float  # as the search scored it in that round
     useful: int  # 1 to 5; it compares only with the others of its `Rated`
     has_main_point: bool
     misleading: bool
@@ -107,15 +105,6 @@ def _rows(path: Path) -> list[Row]:
         return list(map(json.loads, lines))
 
 
-def _summary(rows: list[Row]) -> Iterator[str]:
-    for name, field in (("best prior", "prior"), ("best rating", "useful")):
-        picked = [
-            max((each[field], each["prior"], n, each) for n, each in enumerate(row["candidates"]))[3] for row in rows
-        ]
-        useful, has_it, misleading = (fmean(each[answer] for each in picked) for answer in RatedSms._fields[2:])
-        yield f"By {name}: useful {useful:.2f}, main point {has_it:.0%}, misleading {misleading:.0%}"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path, help="the round's folder")
@@ -130,7 +119,7 @@ def main() -> None:
         print(f"All {len(rows)} lines are in order.")
     else:
         save(rows)
-        print(f"Stored the ratings of {len(rows)} mails.", *_summary(rows), sep="\n")
+        print(f"Stored the ratings of {len(rows)} mails.")
 
 
 if __name__ == "__main__":

@@ -30,8 +30,9 @@ from training.sms import ratings
 from training.sms.pieces import pieces_of
 
 INSTRUCTIONS = Path(__file__).with_name("INSTRUCTIONS.md")
-SHARES = {"en": 750, "de": 300, "machine": 300, "other": 150}  # English makes up for a kind that has too few mails
-_LEAST_OF_SCARCE = 3  # candidates, for real German mail and other languages; other mail must have one for each letter
+SHARES = {"en": 2600, "de": 1200, "machine": 1400, "other": 50}  # English makes up for a kind that has too few mails
+CANDIDATES, _LEAST_CANDIDATES = 6, 3
+_SHORTEST = 200  # characters
 _WORDS_SHOWN, _LONGEST_PASSAGE = 150, 70
 _SEPARATOR = re.compile(r"[:?!] ")
 
@@ -57,23 +58,28 @@ def _every_topic() -> Interests:
 
 
 def tasks_of(mails: Iterable[corpus.Labelled], chance: random.Random) -> Iterator[Task]:
-    """The tasks of urgent mails with enough candidates. Each has the one with the best prior, and random others."""
+    """The tasks of the mails that have enough candidates."""
     for labelled in mails:
         mail, verdict = judged(labelled)
-        if not (labelled.topics or verdict.urgent):
-            continue
-        first, *others = propose(mail, verdict, Style())
-        is_scarce = labelled.source == "people-de" or _kind(labelled) == "other"
-        if 1 + len(others) >= (_LEAST_OF_SCARCE if is_scarce else len(ratings.LETTERS)):
-            candidates = [first, *chance.sample(others, min(len(others), len(ratings.LETTERS) - 1))]
-            chance.shuffle(candidates)
-            yield Task(labelled, without_secrets(mail, verdict), verdict, candidates)
+        if len(candidates := _different(propose(mail, verdict, Style()))) >= _LEAST_CANDIDATES:
+            yield Task(labelled, without_secrets(mail, verdict), verdict, chance.sample(candidates, len(candidates)))
+
+
+def _different(contenders: list[Sms]) -> list[Sms]:
+    """The best candidate, and then each time the one that is least like those taken."""
+    words, taken = {sms: set(sms.text.lower().split()) for sms in contenders}, contenders[:1]
+    while len(taken) < CANDIDATES:
+        distances = {sms: min(len(words[sms] ^ words[other]) for other in taken) for sms in contenders}
+        if not any(distances.values()):
+            break
+        taken.append(max(contenders, key=distances.__getitem__))
+    return taken
 
 
 def draw(mails: list[corpus.Labelled], count: int, chance: random.Random) -> list[Task]:
-    """So many tasks, from mail that the encoder has learned no SMS from. Real mail comes first."""
-    shuffled = [mail for mail in chance.sample(mails, len(mails)) if mail.for_ranker]
-    shuffled.sort(key=lambda mail: not mail.public)
+    """So many tasks. Urgent mail comes first, and of that the mail without a best SMS."""
+    shuffled = [mail for mail in chance.sample(mails, len(mails)) if len(mail.text) > _SHORTEST]
+    shuffled.sort(key=lambda mail: (not (mail.topics or mail.source.startswith(("sms", "people"))), bool(mail.best)))
     tasks: list[Task] = []
     for kind, share in reversed(SHARES.items()):
         wanted = count - len(tasks) if kind == "en" else count * share // sum(SHARES.values())
@@ -91,9 +97,7 @@ def write(tasks: list[Task], folder: Path, batches: int) -> None:
         shown = {0: starred(task.mail.subject)} | {n + 1: starred(task.mail.passages[n].text) for n in passages}
         key = {"number": number, "batch": batch + 1, **ratings.reference_to(task.labelled)}
         key["passages"] = {place: pieces_of(passage, text) for place, passage in shown.items() if passage}
-        key["candidates"] = [
-            {"sms": pieces_of(sms.text, text), "prior": round(sms.prior, 2)} for sms in task.candidates
-        ]
+        key["candidates"] = [{"sms": pieces_of(sms.text, text)} for sms in task.candidates]
         keys.append(json.dumps(key, ensure_ascii=False) + "\n")
     folder.mkdir(parents=True)
     for batch, own in enumerate(texts, 1):
@@ -156,7 +160,7 @@ def main() -> None:
     parser.add_argument("evaluation", type=Path, help="the folder with the evaluation sets")
     parser.add_argument("folder", type=Path, help="a new folder, whose name is the round's")
     parser.add_argument("--mails", type=int, default=sum(SHARES.values()))
-    parser.add_argument("--batches", type=int, default=6)
+    parser.add_argument("--batches", type=int, default=24)
     parser.add_argument("--again", action="store_true", help="draw mail that has been rated, too")
     options = parser.parse_args()
     if options.folder.exists():

@@ -59,7 +59,7 @@ def _replayed(paths: list[str] | None, config: Path, name: str | None, weeks: in
 
     settings = load_config(config)
     settings.require_recipients()
-    spacy_models.require(settings.languages)
+    spacy_models.require(settings.parsed_languages)
     pipeline = Pipeline(settings).with_taught(taught_in(settings.state_dir))
     reader = pipeline.reader(name)
     since = datetime.now(settings.zone_of(reader)).date() - timedelta(weeks=weeks) if weeks else EARLIEST

@@ -68,14 +68,12 @@ def preview(
 
 
 def _pipeline(config: Path | None, sms_options: dict[str, Any]) -> "Pipeline":
-    from mailpager.compose import spacy_models
     from mailpager.config.file import load_config
     from mailpager.config.root import Config
     from mailpager.pipeline import Pipeline
     from mailpager.store.lessons import taught_in
 
     settings = load_config(config) if config else Config()
-    spacy_models.require(settings.languages)
     overrides = {key: value for key, value in sms_options.items() if value is not None}
     pipeline = Pipeline(settings, overrides, shipped_only=config is None)
     return pipeline.with_taught(taught_in(settings.state_dir)) if config else pipeline

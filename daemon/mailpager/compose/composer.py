@@ -1,14 +1,12 @@
 """The composer turns a mail into its SMS. A mail that fits is sent whole, and a longer one goes through these stages:
 
 1. `header` and `preparation` name the sender, and split the subject and the passages into lines of words.
-2. `grammar` finds the clauses and phrases of a line.
-3. `scoring` steers: it says which passage has the main point, which words to keep, and what a cut costs.
-4. `constraints` forbids the cuts and the choices of clauses that would change the meaning.
-5. `candidates` finds each clause's `cuts` and `versions`, the `plans` that combine them, and a `variety` of those.
-6. `render` writes the chosen words out.
-7. `scoring.ranker` rates each candidate as a whole, and the best is sent.
+2. `search.reading` has the encoder read them.
+3. `constraints` says which word needs which other one, so that no deletion changes the meaning.
+4. `search.beam` tries ways of deleting words that obey those and `search.wishes`, and `search.decoder` rates them.
+5. `search.candidates` orders the results by their ratings, and `render` writes out the best one that fits.
 
-`paper` is the published method, which replaces stages 3 to 5 and 7.
+`paper` is the published method, which replaces stages 2 to 5. It also serves if the encoder can't be loaded.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,8 +16,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from mailpager.compose import paper
-from mailpager.compose.candidates.search import CandidateSearch, Limits
-from mailpager.compose.constraints.records import MachineReport, report_of
+from mailpager.compose.constraints.records import report_of
 from mailpager.compose.grammar.tree import trees_of
 from mailpager.compose.header import arrange, clean_subject, name_sender
 from mailpager.compose.preparation.abbreviations import abbreviated
@@ -33,19 +30,21 @@ from mailpager.compose.preparation.lines import (
     make_line,
     without_secrets,
 )
-from mailpager.compose.preparation.repeats import repeated_title, without_repeats
+from mailpager.compose.preparation.needless import repeated_title, without_repeats
 from mailpager.compose.preparation.roles import Role
 from mailpager.compose.render import Excerpt, Renderer, fill, first_words
-from mailpager.compose.scoring.ranker import Shown, rating
-from mailpager.compose.scoring.scorer import Scorer, weights_of
+from mailpager.compose.search import decoder
+from mailpager.compose.search.candidates import CandidateSearch, Limits
 from mailpager.compose.sms import Sms, SmsTexts
 from mailpager.compose.style import HIGHEST_LEVEL, LAYOUT, Style
+from mailpager.encoder.runtime import shipped_encoder
 from mailpager.mail.model import Kind, Mail
 from mailpager.text import gsm
+from mailpager.topics.codes import sign_in_codes
 from mailpager.topics.verdict import Verdict
 
 GAP = "*"  # it takes one septet, and readers understand it without an explanation
-MOST_CANDIDATES = 16
+MOST_CANDIDATES = 24
 MOST_SEQUELS = 10
 _NOTE_ROOM = 32  # for " (mail 2027-01-12 12:00)", or " (no OK from ana) (reply OK)"
 _SHORT_SUBJECT = 2  # words; so short a subject would be hard to recognise if it were abbreviated
@@ -64,10 +63,6 @@ class _Candidate(NamedTuple):
     sms: Sms
     excerpts: list[Excerpt]
 
-    @property
-    def shown(self) -> Shown:
-        return {excerpt.line.number: excerpt.shown for excerpt in self.excerpts}
-
 
 _BRIEF = _Frame("{subject}: {text}", "", 48)  # so that a digest names about three
 
@@ -79,15 +74,9 @@ def compose(mail: Mail, verdict: Verdict, style: Style, reserved: int = 0) -> Sm
 
 
 def propose(mail: Mail, verdict: Verdict, style: Style, reserved: int = 0) -> list[Sms]:
-    """The candidates for that SMS, by falling prior score. A mail that fits has only one."""
+    """The candidates for that SMS, the best first. A mail that fits has only one."""
     composition = _Composition(mail, verdict, style)
-    candidates = islice(composition.candidates(composition.frame(reserved)), MOST_CANDIDATES)
-    return sorted((candidate.sms for candidate in candidates), key=lambda sms: -sms.prior)
-
-
-def scorer_of(mail: Mail, verdict: Verdict, style: Style) -> Scorer:
-    """The scorer from which the ranker takes its measures."""
-    return _Composition(mail, verdict, style).scorer
+    return [candidate.sms for candidate in islice(composition.candidates(composition.frame(reserved)), MOST_CANDIDATES)]
 
 
 def compose_texts(mail: Mail, verdict: Verdict, style: Style, reserved: int = 0) -> SmsTexts:
@@ -121,10 +110,10 @@ def _sequels(composition: "_Composition", excerpts: list[Excerpt]) -> list[str]:
 
 
 def warm_up(languages: Iterable[str]) -> None:
-    """Load the parsers and the weights, which takes seconds, so that the first alert doesn't wait for them."""
+    """Load these languages' parsers and the decoder, so that the first alert doesn't wait for them."""
+    decoder.weights()
     for language in languages:
         trees_of([make_line(0, Kind.PROSE, language, Verdict(urgent=False), Alphabet(language))], language)
-        weights_of(language)
 
 
 class _Composition:
@@ -132,7 +121,8 @@ class _Composition:
 
     def __init__(self, mail: Mail, verdict: Verdict, style: Style) -> None:
         mail = without_secrets(mail, verdict)
-        self._style, self._mail = style, mail
+        self._style, self._mail, self._may_parse = style, mail, style.parses and mail.may_parse
+        self._codes = sign_in_codes(mail) if verdict.shows_codes else ()
         self.alphabet = alphabet = _alphabet(mail, verdict, style)
         gap, level = (paper.GAP, paper.LEVEL) if style.method == "paper" else (GAP, HIGHEST_LEVEL)
         self.gap = gap if style.gap is None else style.gap
@@ -142,7 +132,6 @@ class _Composition:
         self.subject = make_line(SUBJECT, Kind.FIELD, subject, verdict, alphabet)
         self._lines = body_lines(mail, verdict, alphabet)
         self.body = without_repeats(self._lines, self.subject, self._sender, mail.language)
-        self._searches: dict[int, CandidateSearch] = {}
 
     def frame(self, reserved: int) -> _Frame:
         """The frame that the style gives. A layout or a name that would crowd out the text is replaced."""
@@ -152,30 +141,10 @@ class _Composition:
         return frame if self._spare(frame) > 0 else frame._replace(sender="")
 
     def best(self, frame: _Frame) -> _Candidate:
-        """The ranker has learned nothing of brief texts or of the user's own topics. There the prior score decides."""
-        candidates = islice(self.candidates(frame), MOST_CANDIDATES)
-        first = next(candidates)
-        # A mail that needed no search has no scorer, and making one would run the encoder.
-        is_ranked = frame is not _BRIEF and self._searches and self.scorer.odds and not self.scorer.has_own_topic
-        if not is_ranked or not (others := list(candidates)):
-            return first
-        essential = self.scorer.essential & first.shown.keys()
-        allowed = (each for each in (first, *others) if essential <= each.shown.keys())
-        return max(allowed, key=lambda each: rating(self.scorer, each.shown, first.sms.prior - each.sms.prior))
-
-    @cached_property
-    def scorer(self) -> Scorer:
-        # The line that opens a record stays even if it repeats the subject, since the record's fields need it.
-        useful = {line.number for line in (*self.body, *(record[0] for record in self._report.records))}
-        lines = (line for line in self._lines if line.number in useful and line.number not in self._report.idle)
-        return Scorer(self._abbreviated(self.subject), list(map(self._abbreviated, lines)), self.alphabet.language)
-
-    @cached_property
-    def _report(self) -> MachineReport:
-        return report_of(self._lines, self.subject)
+        return next(self.candidates(frame))
 
     def candidates(self, frame: _Frame) -> Iterator[_Candidate]:
-        """The candidate with the highest prior score, and then the others, each as different as is useful."""
+        """The candidates by falling rating."""
         in_full, short = Renderer(self.gap, short=False), Renderer(self.gap)
         lines, room = [line for line in (self.subject, *self.body) if line.words], self._spare(frame)
         if self._style.method != "paper" and sum(len(word.text) for line in lines for word in line.words) <= 2 * room:
@@ -183,30 +152,33 @@ class _Composition:
             if self._fits(whole, frame, in_full):
                 yield self._candidate(whole, frame, in_full)
                 return
-        if self._mail.foreign or self._style.method == "paper":
+        if self._mail.foreign or self._style.method == "paper" or not lines or not self._search:
             yield self._candidate_without_search(frame)
             return
         found, fits = False, partial(self._fits, frame=frame, renderer=short)
         for level in dict.fromkeys([self._level, HIGHEST_LEVEL]):  # deeper cuts are better than no text
-            for excerpts, prior in self._search(level, frame).propose(room, fits, brief=frame is _BRIEF):
+            for excerpts in self._search.propose(room, level, fits, brief=frame is _BRIEF):
                 if level == HIGHEST_LEVEL or any(not excerpt.line.is_subject for excerpt in excerpts):
                     spelled = not self._style.abbreviations and self._fits(excerpts, frame, in_full)
-                    yield self._candidate(excerpts, frame, in_full if spelled else short, prior)
+                    yield self._candidate(excerpts, frame, in_full if spelled else short)
                     found = True
             if found:
                 return
         # If no candidate fits, a plain cut is better than an empty SMS.
-        first = [Excerpt.whole(self._abbreviated(line)) for line in lines[:1]]
-        yield self._candidate(fill(first, room, self.alphabet, short), frame, short)
+        first = Excerpt.whole(self._abbreviated(lines[0]))
+        yield self._candidate(fill([first], room, self.alphabet, short), frame, short)
 
-    def _search(self, level: int, frame: _Frame) -> CandidateSearch:
-        """The search is made for the first frame that needs one, and serves the smaller ones after it."""
-        if level not in self._searches:
-            may_parse = self._mail.may_parse and frame is not _BRIEF  # a brief text alone isn't worth the time
-            room, mark = max(self._spare(frame), self._spare(_BRIEF)), self.alphabet.size(self.gap)
-            limits = Limits(self.alphabet, room, level, mark, may_parse, is_read_whole(self._mail))
-            self._searches[level] = CandidateSearch(self._report, self.scorer, limits)
-        return self._searches[level]
+    @cached_property
+    def _search(self) -> CandidateSearch | None:
+        if not (encoder := shipped_encoder()):
+            return None
+        report = report_of(self._lines, self.subject)
+        # The line that opens a record stays even if it repeats the subject, since the record's fields need it.
+        useful = {line.number for line in (*self.body, *(record[0] for record in report.records))} - report.idle
+        body = (_without_event_title(line, self.subject) for line in self._lines if line.number in useful)
+        lines = list(map(self._abbreviated, (self.subject, *body)))
+        limits = Limits(self.alphabet, self._may_parse, is_read_whole(self._mail), self._codes)
+        return CandidateSearch(encoder, lines, report, limits)
 
     def _candidate_without_search(self, frame: _Frame) -> _Candidate:
         """The subject within its share of the room, and then the published method's extract or the first words."""
@@ -218,13 +190,13 @@ class _Composition:
             excerpts = fill(map(Excerpt.whole, self.body), room, self.alphabet, renderer)
         else:
             body = list(map(self._abbreviated, self.body))
-            excerpts, renderer = paper.extract(body, room, self.alphabet, self.gap, self._level, self._mail.may_parse)
+            excerpts, renderer = paper.extract(body, room, self.alphabet, self.gap, self._level, self._may_parse)
         return self._candidate([subject, *excerpts], frame, renderer)
 
-    def _candidate(self, excerpts: list[Excerpt], frame: _Frame, renderer: Renderer, prior: float = 0) -> _Candidate:
+    def _candidate(self, excerpts: list[Excerpt], frame: _Frame, renderer: Renderer) -> _Candidate:
         kept = [stretch for excerpt in excerpts if not excerpt.line.is_subject for stretch in excerpt.stretches()]
         text, sender = map(self.alphabet.spell, (_write(excerpts, frame, renderer), frame.sender))
-        return _Candidate(Sms(text, sender, tuple(kept), prior), excerpts)
+        return _Candidate(Sms(text, sender, tuple(kept)), excerpts)
 
     def _abbreviated(self, line: Line) -> Line:
         if not self._level or (line.is_subject and len(line.words) <= _SHORT_SUBJECT):
@@ -257,6 +229,11 @@ def _alphabet(mail: Mail, verdict: Verdict, style: Style) -> Alphabet:
 def _without_title(line: Line, subject: Line) -> Excerpt:
     title = repeated_title(line, subject)
     return Excerpt(line, [place for place in range(len(line.words)) if place not in title], title)
+
+
+def _without_event_title(line: Line, subject: Line) -> Line:
+    shown = _without_title(line, subject).shown
+    return replace(line, words=[line.words[place] for place in shown]) if line.kind is Kind.EVENT else line
 
 
 def _hides_nothing(excerpt: Excerpt, subject: Line) -> bool:

@@ -1,13 +1,11 @@
 """The published method: T. Euler, "Tailoring Text Using Topic Words: Selection and Compression" (NLIS 2002)."""
 
-from mailpager.compose.grammar.parser import LONGEST_PARSED
 from mailpager.compose.grammar.tree import CLAUSE_LEVEL, LEVELS, Tree, trees_of
 from mailpager.compose.preparation.alphabet import Alphabet
 from mailpager.compose.preparation.lines import Line
 from mailpager.compose.preparation.roles import Role
 from mailpager.compose.preparation.words import Word
 from mailpager.compose.render import Excerpt, Renderer, fill
-from mailpager.mail.model import Kind
 
 GAP = "^"
 LEVEL = 2  # the paper advises to compress lightly
@@ -29,8 +27,7 @@ def extract(
         if level > highest or alphabet.size(renderer.join(excerpts)) <= room:
             break
         if level > 2 and may_parse and not trees:
-            prose = [line for line in ranked if line.kind is Kind.PROSE and len(line.words) <= LONGEST_PARSED]
-            trees = trees_of(prose, alphabet.language)
+            trees = trees_of(ranked, alphabet.language)
         renderer = Renderer(gap, gap_for_space=True)
         excerpts = [_compress(excerpt, trees.get(excerpt.line.number), level) for excerpt in excerpts]
     return sorted(fill(excerpts, room, alphabet, renderer), key=lambda excerpt: excerpt.line.number), renderer
@@ -48,7 +45,7 @@ def _compress(excerpt: Excerpt, tree: Tree | None, level: float) -> Excerpt:
         spans = [range(phrase.start, phrase.end) for phrase in phrases if LEVELS[phrase.kind] == level]
 
     def stays(place: int) -> bool:
-        is_verb = tree is not None and level != CLAUSE_LEVEL and tree.is_a(place, "verb")
+        is_verb = tree is not None and level != CLAUSE_LEVEL and tree.is_verb(place)
         return is_verb or Role.NEGATION in words[place].roles or _is_listed(words[place], listed)
 
     deleted = {place for span in spans if not any(map(stays, span)) for place in span}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from mailpager.compose.preparation.alphabet import Alphabet
+from mailpager.compose.preparation.alphabet import Alphabet, capitalized
 from mailpager.compose.preparation.lines import Line
 from mailpager.compose.preparation.roles import Role
 from mailpager.compose.preparation.words import Word
@@ -14,6 +14,7 @@ from mailpager.mail.model import Kind
 from mailpager.text.facts import FactKind
 
 _PAUSES = re.compile(r"[^()\"'<>]+")
+_PLAIN_WORD = re.compile(r"(?:[^\W\d_]|[-' ])+\.?")  # unlike a name such as `run_models`
 _SPELLED = frozenset({None, FactKind.DAY, FactKind.WEEKDAY})  # unlike a host, these may take a capital
 _PAIRS = (("(", ")"), ('"', '"'), ("'", "'"))
 
@@ -60,8 +61,14 @@ class Renderer:
             word = words[place]
             text = word.short if self.short else word.text
             opens = place and place == shown[0] and not (mark or self.gap_for_space)
-            if opens and words[0].text.istitle() and word.fact in _SPELLED and text.islower():
-                text = text[:1].upper() + text[1:]
+            if (
+                opens
+                and words[0].text.istitle()
+                and word.fact in _SPELLED
+                and _PLAIN_WORD.fullmatch(text)
+                and text.islower()
+            ):
+                text = capitalized(text)
             if not text:  # a further word of an abbreviated phrase
                 pieces[-1] = pieces[-1].rstrip(" ")
             ending = word.after

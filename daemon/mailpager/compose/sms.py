@@ -13,7 +13,6 @@ class Sms:
     text: str  # ready to send: all GSM-7, or UCS-2 for a script that GSM-7 lacks
     sender: str  # as the SMS names them
     kept: tuple[tuple[int, int, int], ...] = ()  # passage number, start and end of each stretch that it shows
-    prior: float = 0.0  # the search's own score, by which the candidates of one mail compare
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,12 @@ class Style:
             if not long.strip() or not short.strip():
                 raise ValueError(f"{long!r} = {short!r} has an empty side. Fill it in, or remove the entry.")
 
+    @property
+    def parses(self) -> bool:
+        """Whether it deletes by the kind of phrase, which only a parser can tell."""
+        by_phrase = self.max_level is not None and self.max_level > 2
+        return by_phrase and (self.method == "paper" or self.max_level != HIGHEST_LEVEL)
+
     def _can_send(self, text: str) -> bool:
         return gsm.is_gsm(text) and (text.isascii() or not self.ascii_only)
 

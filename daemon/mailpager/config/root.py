@@ -155,6 +155,15 @@ class Config(Section):
         """All for whom mail is judged: the recipients, and each team as one."""
         return (*self.recipients, *(team.as_recipient() for team in self.teams))
 
+    def sms_of(self, recipient: Recipient) -> SmsSettings:
+        return self.sms.model_copy(update=recipient.sms.model_dump(exclude_unset=True))
+
+    @property
+    def parsed_languages(self) -> tuple[str, ...]:
+        """The languages whose parsers are needed. With the default settings there are none."""
+        settings = (self.sms, *(self.sms_of(each) for each in self.addressees if each.sms.model_fields_set))
+        return tuple(self.languages) if any(each.style().parses for each in settings) else ()
+
     @property
     def first_addressee(self) -> Recipient:
         """The first recipient, or their team if no mail is for them alone."""

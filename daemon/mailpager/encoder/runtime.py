@@ -37,18 +37,27 @@ class Encoder:
         self._embeddings = os.open(folder / EMBEDDINGS, os.O_RDONLY)
         self.states([self.tokenizer.size - 1])  # fails here if a file is cut short
 
-    def states(self, ids: Sequence[int]) -> Floats:
-        """A row for each token."""
+    def embeddings(self, ids: Sequence[int]) -> Floats:
+        """A row for each token, which knows nothing of its neighbours."""
         size = EMBEDDING.itemsize
         rows = np.frombuffer(b"".join([os.pread(self._embeddings, size, at * size) for at in ids]), EMBEDDING, len(ids))
-        states: Floats = self._layers.run(None, {"embeddings": [rows["steps"] * rows["scale"][:, None]]})[0][0]
+        embeddings: Floats = rows["steps"] * rows["scale"][:, None]
+        return embeddings
+
+    def states(self, ids: Sequence[int]) -> Floats:
+        """A row for each token."""
+        states: Floats = self._layers.run(None, {"embeddings": [self.embeddings(ids)]})[0][0]
         return states
+
+    def means(self, tokens: Tokens) -> Floats:
+        """The mean state of each text."""
+        states = self.states(tokens.ids)
+        return np.array([states[span].mean(axis=0) for span in tokens.spans])
 
     def answers(self, tokens: Tokens, heads: Sequence[str]) -> Floats:
         """The log odds that the heads give, with a row for each text and a column for each head."""
-        states, weights = self.states(tokens.ids), np.array([self._heads[name] for name in heads])
-        means = np.array([states[span].mean(axis=0) for span in tokens.spans])
-        answers: Floats = np.einsum("ts,hs->th", means, weights[:, :-1]) + weights[:, -1]
+        weights = np.array([self._heads[name] for name in heads])
+        answers: Floats = np.einsum("ts,hs->th", self.means(tokens), weights[:, :-1]) + weights[:, -1]
         return answers
 
 

@@ -14,6 +14,7 @@ _MOST_CHARACTERS = 8 * MOST_TOKENS_A_TEXT
 _LINK = re.compile(r"(?:https?://|www\.)\S+")
 _CAPITALS = re.compile(r"[^\W\d_]{2,}")
 _RULER = re.compile(r"([^\w\s]|_)\1{2,}")
+_ZERO_IN_BRACKET = re.compile(r"\((?=0(?!\S))")  # as one piece, "(0" reads like the start of a phone number
 _STAND_INS = {"address": "name@host", "file": "file.pdf", "host": "host1"}
 
 
@@ -59,4 +60,5 @@ def plain(text: str) -> str:
     """The text without links and names, and without words in capitals, which the vocabulary knows only in bits."""
     text = NAME.sub(lambda name: _STAND_INS[str(name.lastgroup)], _LINK.sub("http://link", text))
     text = _CAPITALS.sub(lambda word: word[0].lower() if word[0].isupper() else word[0], _RULER.sub(r"\1\1", text))
+    text = _ZERO_IN_BRACKET.sub("( ", text)
     return text.encode(errors="replace").decode()  # sentencepiece refuses a lone surrogate

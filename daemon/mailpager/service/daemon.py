@@ -47,7 +47,7 @@ def prepare(config_path: Path, dry_run: bool) -> Pipeline:
     check_secrets(config)
     pipeline = Pipeline(config)
     build_routes(config, dry_run)
-    spacy_models.require(config.languages)
+    spacy_models.require(config.parsed_languages)
     return pipeline
 
 
@@ -177,18 +177,17 @@ class Daemon:
 
     async def _warm_up_and_judge(self) -> None:
         runtime = self._runtime
-        await runtime.off_loop(lambda: warm_up(runtime.config.languages))
+        await runtime.off_loop(lambda: warm_up(runtime.config.parsed_languages))
         await self._load_encoder()
-        # Else each full collection walks the parsers' objects again, and stalls a mail for a tenth of a second.
+        # Else each full collection walks all loaded objects again, and stalls a mail for a tenth of a second.
         gc.freeze()
         systemd.notify("READY=1")
         log.info("Ready%s.", ", in a dry run: no SMS is sent" if self._dry_run else "")
         await judge_mail(runtime)
 
     async def _load_encoder(self) -> None:
-        """The encoder takes much memory. Unless a topic uses it, it is loaded only when a mail needs cutting."""
         runtime = self._runtime
-        if fault := await runtime.off_loop(encoder_fault) if runtime.pipeline.asks_encoder else None:
+        if fault := await runtime.off_loop(encoder_fault):
             log.error("The encoder: %s", fault)
         await runtime.store.insist(notes.ENCODER_FAULT.put, fault)
 
@@ -223,7 +222,6 @@ class Daemon:
             log.error("The old config stays in force: %s", error)
             return
         await runtime.take_up_taught(pipeline)
-        await self._load_encoder()
         await runtime.apply(outbox.follow_renames)
         await runtime.take_up_taught()  # under the new names
         runtime.queue_changed.set()

@@ -66,7 +66,7 @@ def examine(path: Path) -> Iterator[Finding]:
         yield attempt("relay", partial(_relay, config.relay))
     if config.writer:
         yield _writer(config.writer)
-    for language in spacy_models.with_parser(config.languages):
+    for language in spacy_models.with_parser(config.parsed_languages):
         yield attempt(f"model {language}", partial(spacy_models.locate, language))
     yield (state := attempt("state_dir", partial(_state_folder, config.state_dir)))
     running = os.access(config.state_dir, os.R_OK | os.X_OK) and state_folder.is_locked(config.state_dir)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from mailpager.compose import spacy_models
 from mailpager.config.file import load_config
 from mailpager.config.intake import SmtpSettings
 from mailpager.config.recipient import Recipient
@@ -78,13 +77,10 @@ class Destination:
 
     def next_steps(self, choices: Choices) -> list[str]:
         option = "" if self.for_service else f" --config {shlex.quote(str(self.path))}"
-        parsed = spacy_models.with_parser(choices.language_list)
-        missing = [language for language in parsed if not spacy_models.find(language)]
-        steps = [f"mailpager models install {' '.join(missing)}"] if missing else []
         if not choices.device:
-            return [*steps, f"mailpager run{option} --dry-run    # logs each SMS; add [[modems]] to send them"]
+            return [f"mailpager run{option} --dry-run    # logs each SMS; add [[modems]] to send them"]
         start = "systemctl enable --now mailpager" if self.for_service else f"mailpager run{option}"
-        return [*steps, f"mailpager doctor{option}", start]
+        return [f"mailpager doctor{option}", start]
 
     def _secret_path(self, name: str) -> Path:
         return CREDENTIALS / name if self.for_service else self.path.with_name(f"{self.path.stem}.{name}")

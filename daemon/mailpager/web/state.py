@@ -48,8 +48,8 @@ class WebState:
 
     def load_parsers(self) -> None:
         """Loads the parsers now, so that the first page doesn't wait for them."""
-        spacy_models.require(self.config.languages)
-        self.thread.submit(warm_up, self.config.languages).result()
+        spacy_models.require(self.config.parsed_languages)
+        self.thread.submit(warm_up, self.config.parsed_languages).result()
 
     def refresh(self) -> None:
         """Takes up what the daemon, an editor or the last request has changed."""

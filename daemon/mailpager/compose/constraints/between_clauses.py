@@ -1,14 +1,15 @@
 """The constraints between clauses say which clause would mislead or make no sense without which other one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from dataclasses import replace
+from itertools import combinations, groupby, islice, pairwise
 
 from mailpager.compose.constraints.records import MachineReport, naming
 from mailpager.compose.grammar.clauses import Clause
 from mailpager.compose.preparation.roles import DECISIVE, STATUS, TURNING, Role
 from mailpager.compose.preparation.words import WHEN, Word, has_role
 from mailpager.mail.model import Kind
+from mailpager.text.facts import FactKind
 
 _LONGEST_QUALIFIER = 12  # words
 _LONGEST_DENIAL = 5
@@ -17,42 +18,35 @@ _OPENING = 3  # a pronoun among this many first words is taken to refer to the c
 _REACHES_ON = frozenset({Role.CONDITION, Role.HEDGE, Role.UNREAL})
 
 
-@dataclass(slots=True)
-class Dependencies:
-    """The dependencies of one clause on others."""
-
-    needs: set[Clause] = field(default_factory=set)  # it may not be shown without these
-    antecedent: Clause | None = None  # the clause that a pronoun in it may refer to
-    opens_with_pronoun: bool = False  # so it may follow that clause or the subject, but no other clause
-
-
-def find_dependencies(clauses: list[Clause], report: MachineReport) -> dict[Clause, Dependencies]:
-    """The dependencies of each clause. The clauses are all those of the body, in order."""
-    found = {clause: Dependencies() for clause in clauses}
+def dependencies_of(clauses: list[Clause], report: MachineReport) -> Iterator[tuple[Clause, Clause]]:
+    """Each clause, or part of one, with a clause that it needs. The clauses are all those of the body, in order."""
     for previous, clause in pairwise(clauses):
         words = clause.words
-        corrects = _corrects(words)
         if _introduces(previous):
-            found[previous].needs.add(clause)
-        if _continues(words) or (_refers_back(words) and has_role(words, STATUS) and not corrects):
-            found[clause].needs.add(previous)
-        elif not corrects and (_refers_back(words) or any(map(_points, words))):
-            found[clause].antecedent, found[clause].opens_with_pronoun = previous, _refers_back(words)
+            yield replace(previous, start=previous.end - 1), clause
+        if Role.CONNECTIVE in words[0].roles and not _corrects(words):  # "and" or "but"
+            yield replace(clause, end=clause.start + 1), previous
+        if _continues(words) or (_refers_back(words) and has_role(words, STATUS) and not _corrects(words)):
+            yield clause, previous
+        elif _refers_back(words) and not _corrects(words):
+            place = next((n for n, word in enumerate(words[:_OPENING]) if Role.PRONOUN in word.roles), 0)
+            yield replace(clause, start=clause.start + place, end=clause.start + place + 1), previous
     sentences = [list(each) for _, each in groupby(clauses, lambda clause: (clause.line.number, clause.sentence))]
     for before, sentence in pairwise([[], *sentences]):
         if before and _overturns(sentence[0].words, [word for clause in before for word in clause.words]):
-            for clause in before:
-                found[clause].needs.add(sentence[0])
-        for count, clause in enumerate(sentence):
-            if has_role(clause.words, _REACHES_ON):  # "If it is dry, we meet at 9 and Sam brings the ropes"
-                for later in sentence[count + 1 : count + 2]:
-                    found[later].needs.update([clause] * (not has_role(later.words[:1], {Role.CONTRAST})))
-            turns = has_role(clause.words[:2], {Role.CONTRAST}) or has_role(clause.words, {Role.CHANGE, Role.RELIEF})
-            for earlier in sentence[:count]:
-                found[earlier].needs.update([clause] * (turns or has_role(earlier.words, {Role.UNREAL})))
-    for clause, needed in (*_calloffs(clauses), *_headings(clauses), *_within_records(clauses, report)):
-        found[clause].needs.add(needed)
-    return found
+            yield from ((clause, sentence[0]) for clause in before)
+        yield from _within_sentence(sentence)
+    yield from (*_calloffs(clauses), *_headings(clauses), *_within_records(clauses, report))
+
+
+def _within_sentence(sentence: list[Clause]) -> Iterator[tuple[Clause, Clause]]:
+    for clause, later in pairwise(sentence):  # "If it is dry, we meet at 9, and Sam brings the ropes"
+        if has_role(clause.words, _REACHES_ON) and not has_role(later.words[:1], {Role.CONTRAST}):
+            yield later, clause
+    for earlier, clause in combinations(sentence, 2):
+        turns = has_role(clause.words[:2], {Role.CONTRAST}) or has_role(clause.words, {Role.CHANGE, Role.RELIEF})
+        if turns or has_role(earlier.words, {Role.UNREAL}):
+            yield earlier, clause
 
 
 def _corrects(words: list[Word]) -> bool:
@@ -95,6 +89,9 @@ def _within_records(clauses: list[Clause], report: MachineReport) -> Iterator[tu
         yield from ((name, cell) for cell in (*troubles[:1], *deciding))
     for record in report.records:
         names = {line.number for line in naming(record)}
+        for each in (firsts[number] for number in names & firsts.keys()):
+            hosts = (place for place in each.places if each.line.words[place].fact is FactKind.HOST)
+            yield from ((each, replace(each, start=place, end=place + 1)) for place in islice(hosts, 1))
         opener, *fields = record
         if opener.number in firsts:
             own = [firsts[line.number] for line in fields if line.number in firsts and line.number not in names]
@@ -144,10 +141,6 @@ def _continues(words: list[Word]) -> bool:
     end = next((place for place, word in enumerate(words[:5], 1) if word.pauses), 0)
     names_nothing = end > 1 and all(not word.key or Role.NEGATION in word.roles for word in words[1:end])
     return has_role(opening[:1], {Role.SEQUEL}) or (Role.CONDITION in words[0].roles and names_nothing)
-
-
-def _points(word: Word) -> bool:
-    return bool(word.roles & {Role.PRONOUN, Role.POINTER}) and word.roles.isdisjoint({Role.ARTICLE, Role.COMPLETION})
 
 
 def _refers_back(words: list[Word]) -> bool:

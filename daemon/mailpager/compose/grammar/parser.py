@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-LONGEST_PARSED = 60  # words; the parse of a longer passage is slow and seldom right
 _UNUSED = ["ner", "lemmatizer", "senter", "attribute_ruler", "morphologizer"]
 _PLAIN = re.compile(r"[^\W_]{1,30}(?:'\w{1,2})?|&")
 _POSSESSIVE = re.compile(r"'s$")

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import cache, lru_cache
 
-from mailpager.compose.preparation.alphabet import Alphabet
+from mailpager.compose.preparation.alphabet import Alphabet, capitalized
 from mailpager.compose.preparation.roles import Role
 from mailpager.compose.preparation.words import Word
 from mailpager.text.facts import FactKind
@@ -56,7 +56,7 @@ def _swap_words(text: str, short_forms: dict[str, str]) -> str:
 
 
 def _cased_like(long: str, short: str) -> str:
-    return short[0].upper() + short[1:] if long[0].isupper() and short.islower() else short
+    return capitalized(short) if long[0].isupper() and short.islower() else short
 
 
 @cache

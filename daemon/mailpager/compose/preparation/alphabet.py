@@ -32,6 +32,12 @@ class Alphabet:
         return gsm.capacity(parts, ucs2=self.ucs2) - (0 if self.ucs2 else parts - 1)
 
 
+def capitalized(word: str) -> str:
+    """The word with a capital, unless the GSM alphabet has only the small letter, as it has "à"."""
+    capital = word[:1].upper()
+    return word if gsm.is_gsm(word[:1]) and not gsm.is_gsm(capital) else capital + word[1:]
+
+
 @cache
 def _ascii_spellings(language: str) -> dict[int, str]:
     return str.maketrans(vocabulary(language, "wording")["ascii"])

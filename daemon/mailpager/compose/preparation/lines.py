@@ -1,8 +1,11 @@
 """A line is the subject or one passage of a mail, split into words."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import accumulate
+
+import numpy as np
 
 from mailpager.compose.preparation.alphabet import Alphabet
 from mailpager.compose.preparation.roles import DECISIVE, Role, role_finder
@@ -53,6 +56,24 @@ class Line:
     @property
     def label_length(self) -> int:
         return label_length(self.words)
+
+
+class Text:
+    """A text is some lines of a mail, the subject first, as one row of words."""
+
+    def __init__(self, lines: list[Line], alphabet: Alphabet) -> None:
+        self.lines = lines
+        self.words = [word for line in lines for word in line.words]
+        self.numbers = np.array([line.number for line in lines for _ in line.words], np.intp)  # of each word's line
+        starts = accumulate((len(line.words) for line in lines), initial=0)
+        self.starts = {line.number: start for line, start in zip(lines, starts, strict=False)}
+        # Each word's size includes its punctuation and a space.
+        sizes = (alphabet.size(word.before + word.short + word.after) + bool(word.short) for word in self.words)
+        self.sizes = np.fromiter(sizes, np.float32)
+
+    def places(self, line: Line, own: Iterable[int] | None = None) -> list[int]:
+        """Where these words of the line stand in the text. By default, all of them."""
+        return [self.starts[line.number] + place for place in (range(len(line.words)) if own is None else own)]
 
 
 def label_length(words: list[Word]) -> int:

@@ -1,13 +1,18 @@
-"""Repeats are the passages and words that the text can leave out, because the header says the same."""
+"""Needless passages and words repeat the header, or say nothing."""
 
 import re
 from difflib import SequenceMatcher
 
 from mailpager.compose.preparation.lines import Line
-from mailpager.compose.preparation.roles import DECISIVE, Role
+from mailpager.compose.preparation.roles import DECISIVE, STATUS, Role
 from mailpager.compose.preparation.words import Word, has_role
 from mailpager.mail.model import Kind
+from mailpager.text.facts import FactKind
 from mailpager.topics.lists.lexicon import lexicon
+
+_SERIOUS = DECISIVE - {Role.HEDGE} | {Role.URGENCY, Role.CONTRAST}
+_ITEM_NUMBER = re.compile(r"\d\d?[.)]+")
+_LONGEST_COURTESY = 3  # content words
 
 
 def without_repeats(lines: list[Line], subject: Line, sender: str, language: str) -> list[Line]:
@@ -50,3 +55,18 @@ def repeated_title(line: Line, subject: Line) -> range:
 def _comparable(word: Word) -> str:
     """The form by which words are compared, which is the same for "Canceled" and "Cancelled"."""
     return Role.CALLOFF if Role.CALLOFF in word.roles else word.key or word.text.lower()
+
+
+def says_nothing(line: Line) -> bool:
+    """Whether the line is only thanks, a farewell, standard text, or the "2." of a list."""
+    words = line.words
+    if line.kind is not Kind.PROSE or any(word.fact is FactKind.CODE for word in words):
+        return False
+    if has_role(words, {Role.BOILERPLATE}):
+        return not (line.states and has_role(words, STATUS))
+    if len(words) == 1 and _ITEM_NUMBER.fullmatch(words[0].text + words[0].after):
+        return True
+    if line.asks or has_role(words, _SERIOUS) or any(word.fact for word in words):
+        return False
+    content = sum(bool(word.key) and Role.PLEASANTRY not in word.roles for word in words)
+    return has_role(words, {Role.PLEASANTRY}) and content <= _LONGEST_COURTESY
