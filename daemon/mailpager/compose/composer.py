@@ -57,6 +57,7 @@ class _Frame(NamedTuple):
     layout: str
     sender: str
     room: int
+    is_reserve: bool = False  # its text is seldom sent, so it gets a quicker search
 
 
 class _Candidate(NamedTuple):
@@ -64,7 +65,7 @@ class _Candidate(NamedTuple):
     excerpts: list[Excerpt]
 
 
-_BRIEF = _Frame("{subject}: {text}", "", 48)  # so that a digest names about three
+_BRIEF = _Frame("{subject}: {text}", "", 48, is_reserve=True)  # so that a digest names about three
 
 
 def compose(mail: Mail, verdict: Verdict, style: Style, reserved: int = 0) -> Sms:
@@ -82,7 +83,8 @@ def propose(mail: Mail, verdict: Verdict, style: Style, reserved: int = 0) -> li
 def compose_texts(mail: Mail, verdict: Verdict, style: Style, reserved: int = 0) -> SmsTexts:
     """The SMS, and all else that may later be sent of the mail."""
     composition = _Composition(mail, verdict, style)
-    (full, excerpts), shorter = composition.best(composition.frame(reserved)), composition.frame(_NOTE_ROOM)
+    full, excerpts = composition.best(composition.frame(reserved))
+    shorter = composition.frame(_NOTE_ROOM)._replace(is_reserve=True)
     short = "" if gsm.length(full.text) <= shorter.room else composition.best(shorter).sms.text
     brief = composition.best(_BRIEF).sms.text
     return SmsTexts(full.text, short, brief, full.sender, tuple(_sequels(composition, excerpts)))
@@ -157,7 +159,7 @@ class _Composition:
             return
         found, fits = False, partial(self._fits, frame=frame, renderer=short)
         for level in dict.fromkeys([self._level, HIGHEST_LEVEL]):  # deeper cuts are better than no text
-            for excerpts in self._search.propose(room, level, fits, brief=frame is _BRIEF):
+            for excerpts in self._search.propose(room, level, fits, brief=frame is _BRIEF, quick=frame.is_reserve):
                 if level == HIGHEST_LEVEL or any(not excerpt.line.is_subject for excerpt in excerpts):
                     spelled = not self._style.abbreviations and self._fits(excerpts, frame, in_full)
                     yield self._candidate(excerpts, frame, in_full if spelled else short)

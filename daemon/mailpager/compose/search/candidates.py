@@ -29,7 +29,7 @@ _WIDTH = 8  # of a beam
 _SPREAD = 2.0  # each further beam favours other passages, by about so much for each likely word
 _SLACK = 2  # septets; the last word needs no space or full stop after it
 _MARGINS = (0, 6, 1, 2, 4, 10, 0, 1, 2, 3, 5, 8)  # of each beam, for the marks and full stops that it doesn't count
-_BRIEF_BEAMS = 4
+_QUICK_BEAMS = 2
 _LEAST_DIFFERENCE = 2  # content words, between two candidates
 _HIDDEN_CONTENT = 3  # words that earn a gap mark
 
@@ -54,7 +54,7 @@ class CandidateSearch:
         self._needs: dict[int, tuple[Needs, Flags]] = {}  # by level
 
     def propose(
-        self, room: int, level: int, fits: Callable[[list[Excerpt]], bool], *, brief: bool = False
+        self, room: int, level: int, fits: Callable[[list[Excerpt]], bool], *, brief: bool = False, quick: bool = False
     ) -> Iterator[list[Excerpt]]:
         """The candidates that fit, by falling rating."""
         text, decoder = self._text, self._decoder
@@ -63,7 +63,7 @@ class CandidateSearch:
         needs, table = self._needs[level]
         if len(self._report.failed) > 1:
             room -= len(f" (+{len(self._report.failed) - 1})")
-        rooms = np.array([room + _SLACK - margin for margin in _MARGINS[: _BRIEF_BEAMS if brief else None]], np.float32)
+        rooms = np.array([room + _SLACK - margin for margin in _MARGINS[: _QUICK_BEAMS if quick else None]], np.float32)
         wishes = Wishes(text, needs, decoder.likely, self._report, self._limits.codes)
         wanted = np.zeros(len(text.words) + 1, bool)
         for wish in wishes.for_brief_text() if brief else wishes.for_sms(room):
