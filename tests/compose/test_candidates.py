@@ -150,3 +150,9 @@ def test_no_rating_costs_a_wanted_sign_in_code_its_place(monkeypatch, code):
     monkeypatch.setattr(candidates, "Decoder", partial(RandomDecoder, 0))
     passages = [f"Never share your verification code {code} with anyone.", *LETTER]
     assert all(code in text for text in candidates_of(*passages, verdict=replace(URGENT, shows_codes=True)))
+
+
+def test_an_emergency_is_shown_although_its_sentence_has_standard_words():
+    call = "Jim has come off the roof and is shouting for help behind the barn."
+    verdict = replace(URGENT, ratings=(Rating(1.0, emergency=True),))
+    assert "off the roof" in sms_of(call, *LETTER, verdict=verdict)

@@ -19,7 +19,7 @@ from mailpager.compose.render import Excerpt
 from mailpager.compose.search.beam import Beams, search
 from mailpager.compose.search.decoder import Decoder
 from mailpager.compose.search.reading import read_words
-from mailpager.compose.search.wishes import Wishes
+from mailpager.compose.search.wishes import Wishes, is_essential
 from mailpager.compose.style import HIGHEST_LEVEL
 from mailpager.encoder.runtime import Encoder
 from mailpager.mail.model import Kind
@@ -49,7 +49,8 @@ class CandidateSearch:
         self._text, means, embeddings = read_words(encoder, lines, limits.alphabet)
         self._decoder = Decoder(self._text, means, embeddings)
         self._clauses = {line.number: clauses_of(line) for line in lines}
-        body = [clause for line in self._body if not says_nothing(line) for clause in self._clauses[line.number]]
+        self._needless = {line.number for line in lines if says_nothing(line) and not is_essential(line, lines[0])}
+        body = [each for line in self._body if line.number not in self._needless for each in self._clauses[line.number]]
         self._dependencies = list(dependencies_of(body, report))
         self._needs: dict[int, tuple[Needs, Flags]] = {}  # by level
 
@@ -84,7 +85,7 @@ class CandidateSearch:
         lines, needs = self._text.lines, Needs(self._text, self._decoder.likely)
         for clause in (clause for line in lines for clause in self._clauses[line.number]):
             needs.add_within(clause)
-        for line in filter(says_nothing, lines):
+        for line in (line for line in lines if line.number in self._needless):
             needs.forbid(line)
         for clause, needed in self._dependencies:
             needs.add_between(clause, needed)

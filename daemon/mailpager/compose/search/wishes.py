@@ -24,7 +24,7 @@ Wish = list[int]
 
 
 def is_essential(line: Line, subject: Line) -> bool:
-    """Whether the line is read first of a long mail."""
+    """Whether the line must be shown, so that it is read first of a long mail."""
     is_told = line.rating.emergency or line.kind in (Kind.EVENT, Kind.NOTE)
     return is_told or _calls_off(line, subject) or _is_of_own_topic(line)
 
