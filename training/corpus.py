@@ -16,7 +16,6 @@ DATA = Path(__file__).parent / "data"
 TRIAL = DATA / "encoder/trial.jsonl"
 CHECKS = ("casual", "terse", "monitoring", "foreign", "emergencies")
 PEOPLES_TOPICS = ("appointments", "deadlines")
-MACHINE_TOPICS = ("incidents", "security", "travel")
 # What the encoder calls each topic.
 MEANINGS = {
     "appointments": "appointment",

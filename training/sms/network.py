@@ -11,7 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, layer_norm, pa
 
 from mailpager.compose.constraints.needs import Flags
 from mailpager.compose.preparation.lines import Text
-from mailpager.compose.search.decoder import Progress
+from mailpager.compose.search.decoder import Progress, sizes_still_wanted
 from mailpager.encoder.runtime import Floats
 
 WORDS, MEMORY, DROPOUT = 192, 128, 0.25
@@ -136,4 +136,4 @@ def _progress(text: Text, sms: Labels, likely: Floats) -> Floats:
     repeats = np.array([first_shown.get(word.key, len(shown)) for word in text.words]) < places
     in_line = (last >= 0) & (text.numbers[last] == text.numbers)
     progress = Progress(places - 1 - last, in_line, repeats, np.full(len(shown), room), left)
-    return progress.features(np.cumsum((likely[: len(shown)] * text.sizes)[::-1])[::-1])
+    return progress.features(sizes_still_wanted(text, likely[: len(shown)]))

@@ -234,8 +234,9 @@ def _without_title(line: Line, subject: Line) -> Excerpt:
 
 
 def _without_event_title(line: Line, subject: Line) -> Line:
-    shown = _without_title(line, subject).shown
-    return replace(line, words=[line.words[place] for place in shown]) if line.kind is Kind.EVENT else line
+    if line.kind is not Kind.EVENT:
+        return line
+    return replace(line, words=[line.words[place] for place in _without_title(line, subject).shown])
 
 
 def _hides_nothing(excerpt: Excerpt, subject: Line) -> bool:

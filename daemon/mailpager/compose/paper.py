@@ -1,6 +1,6 @@
 """The published method: T. Euler, "Tailoring Text Using Topic Words: Selection and Compression" (NLIS 2002)."""
 
-from mailpager.compose.grammar.tree import CLAUSE_LEVEL, LEVELS, Tree, trees_of
+from mailpager.compose.grammar.tree import CLAUSE_LEVEL, LEVELS, WORD_LEVELS, Tree, trees_of
 from mailpager.compose.preparation.alphabet import Alphabet
 from mailpager.compose.preparation.lines import Line
 from mailpager.compose.preparation.roles import Role
@@ -38,7 +38,7 @@ def _compress(excerpt: Excerpt, tree: Tree | None, level: float) -> Excerpt:
     words = excerpt.line.words
     listed = {word for word, _ in excerpt.line.rating.listed}
     if level <= 2:
-        roles = {Role.FILLER, Role.INTERJECTION} if level == 1 else {Role.ARTICLE}
+        roles = {role for role, own in WORD_LEVELS.items() if own == level}
         spans = [range(place, place + 1) for place, word in enumerate(words) if word.roles & roles]
     else:
         phrases = tree.phrases() if tree else ()

@@ -7,13 +7,12 @@ from numpy.typing import NDArray
 
 from mailpager.compose.constraints.within_clause import Constraint, constraints_of
 from mailpager.compose.grammar.clauses import Clause
-from mailpager.compose.grammar.tree import CLAUSE_LEVEL, LEVELS, Tree
+from mailpager.compose.grammar.tree import CLAUSE_LEVEL, LEVELS, WORD_LEVELS, Tree
 from mailpager.compose.preparation.lines import Line, Text
 from mailpager.compose.preparation.roles import Role
 from mailpager.encoder.runtime import Floats
 
 _SHORT_CLAUSE, _GIST = 7, 3  # words
-_SMALL_WORDS = {Role.FILLER: 1, Role.INTERJECTION: 1, Role.ARTICLE: 2}  # with the levels that delete them
 
 Flags = NDArray[np.bool_]
 
@@ -69,7 +68,7 @@ class Needs:
 def _deletable(line: Line, clauses: list[Clause], tree: Tree | None, level: int) -> Iterator[range]:
     yield range(len(line.words))
     for place, word in enumerate(line.words):
-        if any(role in word.roles and least <= level for role, least in _SMALL_WORDS.items()):
+        if any(role in word.roles and least <= level for role, least in WORD_LEVELS.items()):
             yield range(place, place + 1)
     if level >= CLAUSE_LEVEL:
         yield from (clause.places for clause in clauses)

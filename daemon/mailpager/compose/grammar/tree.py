@@ -7,6 +7,7 @@ from functools import cache
 
 from mailpager.compose.grammar.parser import Node, parse
 from mailpager.compose.preparation.lines import Line
+from mailpager.compose.preparation.roles import Role
 from mailpager.compose.spacy_models import model_name
 from mailpager.mail.model import Kind
 from mailpager.text.languages import vocabulary
@@ -26,6 +27,7 @@ class PhraseKind(StrEnum):
 # The level of the published method that deletes each kind. Its level X, for clauses, comes between 2 and 3.
 CLAUSE_LEVEL = 2.5
 LEVELS = dict(zip(PhraseKind, (CLAUSE_LEVEL, 3, 4, 5, 6, 6), strict=True))
+WORD_LEVELS = {Role.FILLER: 1, Role.INTERJECTION: 1, Role.ARTICLE: 2}  # the lower levels need no parse
 
 
 @dataclass(frozen=True, slots=True)

@@ -89,9 +89,10 @@ class CandidateSearch:
             needs.forbid(line)
         for clause, needed in self._dependencies:
             needs.add_between(clause, needed)
-        trees = trees_of(lines, self._limits.alphabet.language) if self._limits.may_parse else {}
-        for line in lines if level < HIGHEST_LEVEL else ():
-            needs.add_level(line, self._clauses[line.number], trees.get(line.number), level, room)
+        if level < HIGHEST_LEVEL:
+            trees = trees_of(lines, self._limits.alphabet.language) if self._limits.may_parse else {}
+            for line in lines:
+                needs.add_level(line, self._clauses[line.number], trees.get(line.number), level, room)
         return needs, needs.closed()
 
     def _excerpts(self, shown: Flags) -> Iterator[Excerpt]:

@@ -51,6 +51,11 @@ def _features(text: Text) -> Iterator[list[float]]:
             seen.add(word.key)
 
 
+def sizes_still_wanted(text: Text, likely: Floats) -> Floats:
+    """For each word, the size of what an SMS is expected to show from there on."""
+    return np.cumsum((likely * text.sizes)[::-1])[::-1]
+
+
 class Progress(NamedTuple):
     """How far some SMS have come when they reach a word. Each array has a value for each SMS."""
 
@@ -61,7 +66,6 @@ class Progress(NamedTuple):
     left: Floats  # of the room
 
     def features(self, still_wanted: Floats | float) -> Floats:
-        """`still_wanted` is the size of what an SMS is expected to show from this word on."""
         ease = np.log((self.left + 10) / (still_wanted + 10))
         gap = (self.skipped == 0, self.in_line, np.log1p(self.skipped) / 2, self.repeats)
         room = (np.log(self.room / 150), ease, ease.clip(-0.5, 0.5) * 2, np.log(self.left + 10) - 4)
@@ -78,7 +82,7 @@ class Decoder:
         words += np.hstack([_read("forwards", words), _read("backwards", words[::-1])[::-1]])
         # How likely an SMS shows each word, and how likely each is part of a fact that the reader needs.
         self.likely, self.needed = _chance(_linear("alone", words)).T
-        self._still_wanted = np.cumsum((self.likely * text.sizes)[::-1])[::-1]
+        self._still_wanted = sizes_still_wanted(text, self.likely)
         self._own, self._keys, self._inputs = (_linear(name, words) for name in ("own", "keys", "memory.input"))
 
     def start(self, count: int) -> Floats:
